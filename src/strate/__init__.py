@@ -1,0 +1,38 @@
+"""Dense neural networks that train fast on a CPU and say what happened."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from strate.errors import DataError as DataError
+    from strate.errors import DivergenceError as DivergenceError
+    from strate.errors import SettingError as SettingError
+    from strate.errors import StrateError as StrateError
+    from strate.network import Network as Network
+    from strate.training import History as History
+    from strate.training import train as train
+
+# Names load on first use, so that a program pays only for the libraries it needs.
+_HOMES = {
+    "DataError": "errors",
+    "DivergenceError": "errors",
+    "SettingError": "errors",
+    "StrateError": "errors",
+    "Network": "network",
+    "History": "training",
+    "train": "training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'strate' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"strate.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

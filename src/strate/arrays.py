@@ -1,0 +1,40 @@
+"""Array types, and the alignment that vector loads want."""
+
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+#: Rows of inputs: a two-dimensional array or a SciPy sparse matrix.
+Rows: TypeAlias = Any
+
+CACHE_LINE = 64
+
+
+def is_sparse(X: object) -> bool:
+    # Whoever holds a sparse matrix has imported SciPy; the others need not pay for it.
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(X))
+
+
+def round_up(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
+
+
+def row_stride(width: int, itemsize: int) -> int:
+    """Room for a row, in elements: an odd number of cache lines.
+
+    With an even number, walking down a column would crowd into a few sets of the cache.
+    """
+    per_line = CACHE_LINE // itemsize
+    return (-(-width // per_line) | 1) * per_line
+
+
+def aligned_zeros(count: int, dtype: DTypeLike) -> Array:
+    """Zeros that start on a cache line, and share no line with another array."""
+    size = count * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 2 * CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
+    return raw[start : start + size].view(dtype)

@@ -1,0 +1,1 @@
+"""The textbook mathematics, in plain NumPy. The compiled engine is tested against it."""
