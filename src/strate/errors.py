@@ -1,4 +1,4 @@
-"""The errors that Strate raises on purpose."""
+"""Errors and warnings."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 class StrateError(Exception):
-    """Base of every error below."""
+    """Base of every error that Strate raises on purpose."""
 
 
 class DataError(StrateError, ValueError):
@@ -30,3 +30,7 @@ class DivergenceError(StrateError, ValueError):
     def __reduce__(self) -> tuple[Any, ...]:
         # The error crosses from joblib workers to their parent by pickle.
         return type(self), (str(self), self.history, self.epoch, self.learning_rate)
+
+
+class InterruptedWarning(UserWarning):
+    """Ctrl-C ended a training early. The model keeps what it had learnt."""

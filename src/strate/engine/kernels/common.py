@@ -1,0 +1,73 @@
+"""The structs that every kernel shares."""
+
+from strate.engine.language.compiler import inline
+from strate.engine.language.pointers import Integers, Reals
+from strate.engine.language.structs import on_stack, struct
+
+
+@struct
+class Matrix:
+    """Columns come in panels, each stored row by row. An ordinary matrix is one wide panel."""
+
+    data: Reals = 0
+    stride: int = 0
+    panel: int = 0
+    panel_stride: int = 0
+
+
+@inline
+def locate(matrix: Matrix, row: int, column: int) -> Reals:
+    panel = column // matrix.panel if matrix.panel else 0
+    offset = panel * (matrix.panel_stride - matrix.panel) + row * matrix.stride + column
+    return matrix.data + offset
+
+
+@struct
+class Block:
+    """A rectangle of a result. Its columns are whole vectors, padding included."""
+
+    row: int = 0
+    rows: int = 0
+    column: int = 0
+    columns: int = 0
+    #: For a finisher, the block's own values.
+    values: Reals = 0
+    stride: int = 0
+
+
+new_block = on_stack(Block)
+
+
+@struct
+class Finisher:
+    """The addresses of a kernel and of its operands."""
+
+    kernel: int
+    operands: int
+
+
+@struct
+class Round:
+    """One pass through a program: a batch, or one chunk of a large batch."""
+
+    #: The examples of this round are order[0] to order[rows - 1].
+    order: Integers
+    rows: int
+    #: How many examples came before, in the epoch and in the batch.
+    position: int
+    offset: int
+    closes_batch: bool
+    batch: int
+    #: How many updates were made before this one.
+    update: int
+    rate: float
+    #: Turns a sum over the batch into its mean.
+    scale: float
+    #: The penalty's gradient is this times the weights.
+    penalty: float
+    #: Multiplies the gradient. It is 1 until a stage clips.
+    clipping: float
+    adam_rate: float
+    adam_epsilon: float
+    #: This thread's own working memory.
+    scratch: Reals

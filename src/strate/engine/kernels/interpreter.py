@@ -1,0 +1,143 @@
+"""Running a program on several threads, none of which the others have to wait for.
+
+A program is a list of phases, each cut into parts that can run side by side. Each part has one
+shared word: 2p when it is ready for phase p, and 2p + 1 while a thread runs it. Phases are
+counted from the program's creation. A thread takes its own part, whose data is in its cache,
+and then any that no one has claimed. So a thread that wakes late, or loses its core to another
+process, costs only its help.
+"""
+
+from strate.arrays import CACHE_LINE
+from strate.engine.kernels.common import Block, Round, new_block
+from strate.engine.language.compiler import inline, kernel
+from strate.engine.language.pointers import Doubles, Integers
+from strate.engine.language.processor import (
+    FLUSH_DENORMALS,
+    float_mode,
+    observe,
+    pause,
+    publish,
+    replace,
+    set_float_mode,
+    yield_core,
+)
+from strate.engine.language.structs import call, in_array, struct
+
+#: Shared words lie this far apart, since CPUs fetch cache lines in pairs.
+SPACING = 2 * CACHE_LINE // 8
+# Waits, in turns of a loop. A pause takes tens of nanoseconds, and a yield hundreds.
+GRACE, SPINS, LINGER = 100, 400, 1000
+
+
+@struct
+class Instruction:
+    kernel: int
+    operands: int
+    share: Block
+    #: If not zero, the share's rows are this part of the round's, out of so many.
+    row_parts: int = 0
+    row_part: int = 0
+    only_closing: bool = False
+
+
+instruction_at = in_array(Instruction)
+
+
+@struct
+class Epoch:
+    order: Integers = 0
+    count: int = 0
+    batch_size: int = 0
+    chunk: int = 0
+    first_phase: int = 0
+    first_update: int = 0
+    #: For each batch, its rate, scale and penalty.
+    schedule: Doubles = 0
+
+
+@struct
+class Machine:
+    instructions: int
+    #: Where the instructions of each part of each phase begin.
+    entries: Integers
+    n_phases: int
+    n_parts: int
+    #: The word of each part, then the phase at which to stop.
+    words: Integers
+    epoch: Epoch
+
+
+@inline
+def begin_round(round: Round, epoch: Epoch, number: int) -> None:
+    chunks = (epoch.batch_size + epoch.chunk - 1) // epoch.chunk
+    round.batch, round.offset = number // chunks, number % chunks * epoch.chunk
+    round.position = round.batch * epoch.batch_size + round.offset
+    remaining = min(epoch.batch_size - round.offset, epoch.count - round.position)
+    round.rows, round.closes_batch = min(remaining, epoch.chunk), remaining <= epoch.chunk
+    round.order, round.update = epoch.order + round.position, epoch.first_update + round.batch
+    schedule = epoch.schedule + 3 * round.batch
+    round.rate, round.scale, round.penalty = schedule[0], schedule[1], schedule[2]
+    round.clipping = 1.0
+
+
+@inline
+def run_part(machine: Machine, round: Round, phase: int, part: int) -> None:
+    elapsed = phase - machine.epoch.first_phase
+    begin_round(round, machine.epoch, elapsed // machine.n_phases)
+    entry = machine.entries + (elapsed % machine.n_phases * machine.n_parts + part)
+    for index in range(entry[0], entry[1]):
+        step = instruction_at(machine, machine.instructions, index)
+        share = new_block(step)
+        share.row, share.rows = step.share.row, step.share.rows
+        share.column, share.columns = step.share.column, step.share.columns
+        if step.row_parts:  # in pairs of rows, which tiles cover without a single row
+            pairs = (round.rows + 1) // 2
+            share.row = pairs * step.row_part // step.row_parts * 2
+            end = pairs * (step.row_part + 1) // step.row_parts * 2
+            share.rows = min(end, round.rows) - share.row
+        if round.closes_batch or not step.only_closing:
+            call(step.kernel, (step.operands, round, share))
+
+
+@inline
+def wait_for(word: Integers, value: int, turns: int) -> bool:
+    """Wait until the word reaches `value`, for at most `turns` if that is not negative."""
+    turn = 0
+    while observe(word) < value:
+        if turn == turns:
+            return False
+        turn += 1
+        if turn < SPINS:
+            pause()
+        else:
+            yield_core()
+    return True
+
+
+@kernel
+def interpret(machine: Machine, round: Round, member: int, stop: int) -> None:
+    """Member 0 runs the program up to phase `stop`. The others help while there is work."""
+    n_parts, words = machine.n_parts, machine.words
+    stop_word = words + n_parts * SPACING
+    if member == 0:
+        publish(stop_word, stop)
+    callers_mode = float_mode()
+    set_float_mode(callers_mode | FLUSH_DENORMALS)  # Adam's moments decay into them
+    phase, grace = 0, 0
+    while True:
+        phase = max(phase, observe(words + member * SPACING) // 2)
+        for part in range(n_parts):
+            wait_for(words + part * SPACING, 2 * phase, -1)
+        if not wait_for(stop_word, phase + 1, LINGER if member else 0):
+            break
+        for turn in range(n_parts):
+            part = member + turn if member + turn < n_parts else member + turn - n_parts
+            word = words + part * SPACING
+            if turn and wait_for(word, 2 * phase + 1, grace):
+                grace = GRACE
+            elif replace(word, 2 * phase, 2 * phase + 1):
+                run_part(machine, round, phase, part)
+                publish(word, 2 * phase + 2)
+                grace = 0 if turn else grace  # its owner is away: do not wait for it next time
+        phase += 1
+    set_float_mode(callers_mode)

@@ -1,0 +1,114 @@
+"""The last layer: predictions, losses and δ, a row at a time."""
+
+import math
+
+from strate.engine.kernels.activations import sigmoid
+from strate.engine.kernels.common import Block, Matrix, Round
+from strate.engine.kernels.functions import exp, log, log1p
+from strate.engine.language.compiler import inline, kernel
+from strate.engine.language.pointers import Doubles, Indices, Reals, present
+from strate.engine.language.structs import struct
+from strate.engine.language.vectors import (
+    Vector,
+    first_lane,
+    lane_numbers,
+    lanes,
+    load,
+    load_some,
+    magnitude,
+    max_across,
+    splat,
+    store,
+    store_some,
+    sum_across,
+    where,
+)
+
+FUNCTIONS = ("identity", "sigmoid", "softmax", "exp")
+IDENTITY, SIGMOID, SOFTMAX, EXP = range(len(FUNCTIONS))
+
+
+@struct
+class Output:
+    function: int
+    n_units: int
+    sums: Matrix
+    #: With the same stride as the sums.
+    predictions: Reals
+    #: Optional: an unpadded copy of the predictions, one row per example.
+    exported: Reals = 0
+    #: Optional, and all that follows goes with it: one weighted loss per example of the epoch.
+    losses: Doubles = 0
+    labels: Indices = 0
+    targets: Reals = 0
+    weights: Doubles = 0
+    #: δ, which replaces the predictions, is this times prediction − target.
+    delta_factor: float = 0.0
+
+
+@inline
+def real_units(op: Output, column: int) -> Vector:
+    return lane_numbers(op) < op.n_units - column
+
+
+@kernel
+def predict(op: Output, round: Round, share: Block) -> None:
+    for row in range(share.row, share.row + share.rows):
+        z, a = op.sums.data + row * op.sums.stride, op.predictions + row * op.sums.stride
+        largest, total = splat(op, 0.0), splat(op, 0.0)
+        if op.function == SOFTMAX:
+            largest = splat(op, -math.inf)
+            for column in range(0, op.n_units, lanes(op)):
+                value = where(real_units(op, column), load(z + column), -math.inf)
+                largest = where(value > largest, value, largest)
+            largest = max_across(largest)
+        for column in range(0, op.n_units, lanes(op)):
+            value = load(z + column)
+            if op.function == SIGMOID:
+                value = sigmoid(value)[0]
+            elif op.function != IDENTITY:
+                value = where(real_units(op, column), exp(value - largest), 0.0)
+                total = total + value
+            store(a + column, value)
+        if op.function == SOFTMAX:
+            total = sum_across(total)
+            for column in range(0, op.n_units, lanes(op)):
+                store(a + column, load(a + column) / total)
+            if present(op.losses):
+                label = op.labels[round.order[row]]
+                op.losses[round.position + row] = first_lane(largest - z[label] + log(total))
+        if present(op.exported):
+            exported = op.exported + round.order[row] * op.n_units
+            for column in range(0, op.n_units, lanes(op)):
+                store_some(exported + column, load(a + column), real_units(op, column))
+
+
+@inline
+def unit_loss(function: int, z: Vector, a: Vector, target: Vector) -> Vector:
+    if function == IDENTITY:
+        return (a - target) * (a - target)
+    if function == SIGMOID:
+        return where(z < 0.0, 0.0, z) - target * z + log1p(exp(0.0 - magnitude(z)))
+    return target * (log(where(target > 0.0, target, 1.0)) - z) - target + a
+
+
+@kernel
+def compare(op: Output, round: Round, share: Block) -> None:
+    """Follows `predict`, which has already taken softmax's loss while it had the sum at hand."""
+    if not present(op.losses):
+        return
+    for row in range(share.row, share.row + share.rows):
+        z, a = op.sums.data + row * op.sums.stride, op.predictions + row * op.sums.stride
+        example, loss = round.order[row], op.losses + (round.position + row)
+        weight = op.weights[example] if present(op.weights) else 1.0
+        factor, total = weight * round.scale * op.delta_factor, splat(op, 0.0)
+        for column in range(0, op.n_units, lanes(op)):
+            real, prediction = real_units(op, column), load(a + column)
+            if op.function == SOFTMAX:
+                target = where(lane_numbers(op) == op.labels[example] - column, 1.0, 0.0)
+            else:
+                target = load_some(op.targets + (example * op.n_units + column), real)
+                losses = unit_loss(op.function, load(z + column), prediction, target)
+                total = total + where(real, losses, 0.0)
+            store(a + column, where(real, (prediction - target) * factor, 0.0))
+        loss[0] = weight * (loss[0] if op.function == SOFTMAX else first_lane(sum_across(total)))

@@ -1,0 +1,122 @@
+"""Products that cost their non-zeros, and the lists of non-zeros that they read."""
+
+from strate.engine.kernels.common import Block, Finisher, Matrix, Round, locate, new_block
+from strate.engine.kernels.products import STRIP_ROWS, WIDEST
+from strate.engine.language.bits import PACK, pack_nonzeros
+from strate.engine.language.compiler import Kernel, kernel
+from strate.engine.language.pointers import Indices, Integers, Reals
+from strate.engine.language.structs import call, struct
+from strate.engine.language.tiles import add_outer, load_tile, store_tile
+from strate.engine.language.vectors import lanes
+
+
+@struct
+class Lists:
+    """The non-zeros of row i are at places begins[i] to ends[i] − 1 of the other two arrays."""
+
+    begins: Integers
+    ends: Integers
+    indices: Indices
+    values: Reals
+
+
+@struct
+class Compression:
+    #: Padded with zeros to a multiple of PACK columns.
+    source: Matrix
+    result: Lists
+
+
+@kernel
+def compress(op: Compression, round: Round, share: Block) -> None:
+    indices, values = op.result.indices, op.result.values
+    for row in range(share.row, share.row + share.rows):
+        source, end = locate(op.source, row, 0), op.result.begins[row]
+        for column in range(0, share.columns, PACK):
+            end += pack_nonzeros(source + column, column, indices + end, values + end)
+        op.result.ends[row] = end
+
+
+@struct
+class Regrouping:
+    by_row: Lists
+    by_column: Lists
+    n_columns: int
+    #: Whether every column already has room for the longest list it can have.
+    roomy: bool
+
+
+@kernel
+def regroup(op: Regrouping, round: Round, share: Block) -> None:
+    """List the round's non-zeros column by column: a counting sort."""
+    columns, values = op.by_row.indices, op.by_row.values
+    begins, ends = op.by_column.begins, op.by_column.ends
+    if not op.roomy:
+        for column in range(op.n_columns):
+            ends[column] = 0
+        for row in range(round.rows):
+            for place in range(op.by_row.begins[row], op.by_row.ends[row]):
+                ends[columns[place]] += 1
+        total = 0
+        for column in range(op.n_columns):
+            begins[column] = total
+            total += ends[column]
+    for column in range(op.n_columns):
+        ends[column] = begins[column]
+    rows, regrouped = op.by_column.indices, op.by_column.values
+    for row in range(round.rows):
+        for place in range(op.by_row.begins[row], op.by_row.ends[row]):
+            column = columns[place]
+            end = ends[column]
+            ends[column] = end + 1
+            rows[end], regrouped[end] = row, values[place]
+
+
+@struct
+class SparseProduct:
+    left: Lists
+    right: Matrix
+    start: Reals
+    panel: int
+    #: Whether the finisher can do without the rows of the result that have no terms.
+    skips_empty_rows: bool
+    row_kernels: Integers
+    finisher: Finisher
+
+
+def _row_kernel(width: int) -> Kernel:
+    def multiply_rows(op: SparseProduct, strip: Block) -> None:
+        right, stride = locate(op.right, 0, strip.column), op.right.stride
+        indices, values = op.left.indices, op.left.values
+        for row in range(strip.rows):
+            tile = load_tile(op.start + strip.column, 0, 1, width)
+            for place in range(op.left.begins[strip.row + row], op.left.ends[strip.row + row]):
+                tile = add_outer(tile, values + place, 0, right + indices[place] * stride)
+            store_tile(strip.values + row * strip.stride, 0, tile)
+
+    return kernel(multiply_rows)
+
+
+ROW_KERNELS = [_row_kernel(width) for width in range(1, WIDEST + 1)]
+
+
+@kernel
+def multiply_sparse(op: SparseProduct, round: Round, share: Block) -> None:
+    begins, ends, skips = op.left.begins, op.left.ends, op.skips_empty_rows
+    strip = new_block(op)
+    strip.values = round.scratch
+    strip.column, last_column = share.column, share.column + share.columns
+    while strip.column < last_column:
+        strip.stride = strip.columns = min(op.panel, last_column - strip.column)
+        row, last_row = share.row, share.row + share.rows
+        while row < last_row:
+            first, limit = row, min(row + STRIP_ROWS // 3, last_row)
+            while row < limit and not (skips and begins[row] == ends[row]):
+                row += 1
+            if row == first:
+                row += 1
+                continue
+            strip.row, strip.rows = first, row - first
+            call(op.row_kernels[strip.columns // lanes(op) - 1], (op, strip))
+            call(op.finisher.kernel, (op.finisher.operands, round, strip))
+        strip.column += op.panel

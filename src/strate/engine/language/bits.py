@@ -1,0 +1,128 @@
+"""Vector operations that work on the bits of reals, or move lanes about."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from strate.engine.language.pointers import I32, I64, llvm, primitive
+from strate.engine.language.vectors import (
+    VectorType,
+    emit_load,
+    emit_shuffle,
+    emit_splat,
+    emit_store,
+    vector_of,
+)
+
+#: How many reals `pack_nonzeros` looks at.
+PACK = 8
+# Row m lists the bits set in m.
+_SET_BITS = np.array(
+    [sorted(range(PACK), key=lambda bit: not mask >> bit & 1) for mask in range(1 << PACK)],
+    np.uint8,
+)
+
+
+def _format(vector: VectorType) -> tuple[int, int]:
+    """The number of fraction bits, and the exponent's bias."""
+    return (23, 127) if vector.real.bitwidth == 32 else (52, 1023)
+
+
+@primitive
+def power_of_two(typing: Any, n: Any) -> Any:
+    """2ⁿ for whole n; 0 just under the normal range, and infinity just over it."""
+    fraction, bias = _format(n)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # Added to 2^fraction, a whole number lands in the lowest bits.
+        low = builder.bitcast(builder.fadd(values[0], n.ir(2.0**fraction + bias)), n.bits)
+        return builder.bitcast(builder.shl(low, n.bits(fraction)), n.ir)
+
+    return n(n), emit
+
+
+@primitive
+def binary_exponent(typing: Any, x: Any) -> Any:
+    """⌊log₂ x⌋ for positive x."""
+    fraction, bias = _format(x)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        field = builder.lshr(builder.bitcast(values[0], x.bits), x.bits(fraction))
+        raised = builder.or_(field, x.bits((bias + fraction) << fraction))
+        return builder.fsub(builder.bitcast(raised, x.ir), x.ir(2.0**fraction + bias))
+
+    return x(x), emit
+
+
+@primitive
+def uniform(typing: Any, like: Any, key: Any, counter: Any) -> Any:
+    """Random reals in [0, 1) that depend on `key` and on `counter` + lane alone."""
+    vector = vector_of(like)
+    words = ir.VectorType(I32, vector.lanes)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def spread(value: Any) -> Any:
+            return emit_splat(builder, builder.trunc(value, I32), vector.lanes)
+
+        x = builder.add(spread(values[2]), words(list(range(vector.lanes))))
+        # Two rounds of multiply and xor-shift, each with its half of the key.
+        for shift, odd in ((0, 0x7FEB352D), (32, 0x846CA68B)):
+            x = builder.xor(x, spread(builder.lshr(values[1], I64(shift))))
+            x = builder.mul(builder.xor(x, builder.lshr(x, words(16))), words(odd))
+        x = builder.mul(builder.xor(x, builder.lshr(x, words(15))), words(0x7FEB352D))
+        top = builder.sitofp(builder.lshr(x, words(8)), vector.ir)
+        return builder.fmul(top, vector.ir(2.0**-24))
+
+    return vector(like, types.uint64, types.int64), emit
+
+
+@primitive
+def transpose_square(typing: Any, source: Any, step: Any, target: Any, target_step: Any) -> Any:
+    """Transpose as many vectors as a vector has lanes."""
+    n = vector_of(source).lanes
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def row(base: Any, stride: Any, index: int) -> Any:
+            return builder.gep(base, [builder.mul(stride, I64(index))])
+
+        rows = [emit_load(builder, row(*values[:2], index), n) for index in range(n)]
+        size = n
+        while size := size // 2:  # swap the off-diagonal blocks of this size
+            upper = [n + lane - size if lane & size else lane for lane in range(n)]
+            lower = [n + lane if lane & size else lane + size for lane in range(n)]
+            rows = [
+                emit_shuffle(builder, rows[i & ~size], rows[i | size], lower if i & size else upper)
+                for i in range(n)
+            ]
+        for index, value in enumerate(rows):
+            emit_store(builder, row(*values[2:], index), value)
+
+    return types.void(source, types.int64, target, types.int64), emit
+
+
+@primitive
+def pack_nonzeros(typing: Any, source: Any, first: Any, indices: Any, kept: Any) -> Any:
+    """Of PACK reals, write the non-zero ones and their indices, and return how many.
+
+    All PACK places of `indices` and `kept` are overwritten.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        reals = emit_load(builder, values[0], PACK)
+        nonzero = builder.fcmp_unordered("!=", reals, reals.type(None))
+        mask = builder.zext(builder.bitcast(nonzero, ir.IntType(PACK)), I64)
+        table = context.insert_const_bytes(builder.module, _SET_BITS.tobytes(), "set_bits")
+        entry = emit_load(builder, builder.gep(table, [builder.mul(mask, I64(PACK))]), PACK)
+        chosen = builder.zext(entry, ir.VectorType(I32, PACK))
+        packed = reals
+        for lane in map(I32, range(PACK)):  # LLVM makes one permutation of this
+            picked = builder.extract_element(reals, builder.extract_element(chosen, lane))
+            packed = builder.insert_element(packed, picked, lane)
+        offset = emit_splat(builder, builder.trunc(values[1], I32), PACK)
+        emit_store(builder, values[2], builder.add(chosen, offset))
+        emit_store(builder, values[3], packed)
+        return llvm(builder, "llvm.ctpop.i64", I64, mask)
+
+    return types.int64(source, types.int64, indices, kept), emit

@@ -1,0 +1,34 @@
+"""The vector registers of the CPU that Numba compiles for."""
+
+import os
+from typing import NamedTuple
+
+from numba.core.registry import cpu_target
+
+from strate import options
+
+
+class Simd(NamedTuple):
+    bytes: int
+    #: The width, in vectors, of a tile of six rows that leaves registers for its operands.
+    tile_vectors: int
+
+
+SIMDS = {"avx512": Simd(64, 4), "avx2": Simd(32, 2), "neon": Simd(16, 4), "sse": Simd(16, 2)}
+
+TRIPLE, CPU, FEATURES = cpu_target.target_context.codegen().magic_tuple()
+X86 = TRIPLE.startswith("x86_64")
+ARM = TRIPLE.startswith(("aarch64", "arm64"))
+
+
+def _native() -> str:
+    features = FEATURES.split(",")
+    if "+avx512f" in features:
+        return "avx512"
+    if "+avx" in features:
+        return "avx2"
+    return "neon" if ARM else "sse"
+
+
+# Any width runs on any CPU, since LLVM splits vectors to fit: this is how all of them are tested.
+SIMD = SIMDS[options.choice("STRATE_SIMD", os.environ.get("STRATE_SIMD") or _native(), SIMDS)]

@@ -1,0 +1,21 @@
+"""What a training step is asked to do."""
+
+from typing import NamedTuple
+
+
+class Step(NamedTuple):
+    """How a batch changes the parameters."""
+
+    #: "descent", "momentum", "nesterov" or "adam"; or "none", which only keeps the gradient.
+    method: str
+    #: The momentum, or Adam's β₁.
+    beta1: float = 0.0
+    beta2: float = 0.0
+    epsilon: float = 0.0
+    #: Whether epsilon is added after the second moment's correction of bias, or before.
+    corrects_epsilon: bool = True
+    weight_decay: float = 0.0
+    penalised: bool = False
+    clip_norm: float | None = None
+    dropout: float = 0.0
+    seed: int = 0

@@ -1,0 +1,63 @@
+"""The copy of a network's parameters that training works on.
+
+Weights are stored panel by panel, so that each is contiguous and two threads never write to
+neighbouring memory. The optimiser's moments and the gradient are further planes of the same
+shape. The network itself is written only when an epoch has ended well.
+"""
+
+import numpy as np
+
+from strate.arrays import CACHE_LINE, Array, aligned_zeros, round_up
+from strate.engine.kernels.common import Matrix
+from strate.engine.layout import Intake, Pace, PlacedLayer, address, lanes_of, panel_width
+from strate.parameters import Parameters
+
+VALUES, FIRST_MOMENT, SECOND_MOMENT, GRADIENT = range(4)
+
+
+class Workspace:
+    def __init__(self, store: Parameters, intake: Intake, pace: Pace) -> None:
+        dtype = store.architecture.dtype
+        lanes, line = lanes_of(dtype), CACHE_LINE // dtype.itemsize
+        self._spans = []
+        size = 0
+        for index, layer in enumerate(store.layers):
+            n_out, n_in = layer.weights.shape
+            sparse = intake.sparse and index == 0
+            panel = panel_width(n_out, lanes, pace.chunk, pace.n_parts, sparse=sparse)
+            shape = -(-n_out // panel), round_up(n_in, line), panel
+            vectors = size + shape[0] * shape[1] * panel
+            self._spans.append((size, shape, vectors, round_up(n_out, line)))
+            size = vectors + 3 * round_up(n_out, line)
+        # Planes that are never used are never touched, and take no memory.
+        self.planes = aligned_zeros(4 * size, dtype).reshape(4, size)
+        self.layers = []
+        base = address(self.planes)
+        for layer, (start, shape, vectors, room) in zip(store.layers, self._spans, strict=True):
+            (n_out, n_in), (_, height, panel) = layer.weights.shape, shape
+            weights = Matrix(base + start * dtype.itemsize, panel, panel, height * panel)
+            rest = (base + (vectors + row * room) * dtype.itemsize for row in range(3))
+            columns = round_up(n_out, lanes)
+            self.layers.append(PlacedLayer(layer, n_in, n_out, columns, panel, weights, *rest))
+
+    def pairs(self, plane: int, store: Parameters) -> list[tuple[Array, Array]]:
+        """Views of a plane, each with the view of `store` that holds the same parameters."""
+        values, pairs = self.planes[plane], []
+        for layer, (start, shape, vectors, room) in zip(store.layers, self._spans, strict=True):
+            (n_out, n_in), panel = layer.weights.shape, shape[2]
+            panels = values[start:vectors].reshape(shape)[:, :n_in]
+            full, rest = divmod(n_out, panel)
+            whole = layer.weights[: full * panel].reshape(full, panel, n_in)
+            pairs.append((panels[:full], whole.transpose(0, 2, 1)))
+            pairs.append((panels[-1, :, :rest], layer.weights[full * panel :].T))
+            for row, vector in enumerate(layer.parameters[1:]):
+                pairs.append((values[vectors + row * room :][: vector.size], vector))
+        return [pair for pair in pairs if pair[0].size]
+
+    def read(self, plane: int, store: Parameters) -> None:
+        for ours, theirs in self.pairs(plane, store):
+            np.copyto(ours, theirs)
+
+    def write(self, plane: int, store: Parameters) -> None:
+        for ours, theirs in self.pairs(plane, store):
+            np.copyto(theirs, ours)

@@ -1,0 +1,194 @@
+"""The training loop. Everything in Strate that trains by gradient steps goes through it."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from strate.arrays import Array
+from strate.engine.step import Step
+from strate.engine.threads import thread_count
+from strate.errors import InterruptedWarning, SettingError
+from strate.inputs import Examples, check_finite
+from strate.network import Network
+from strate.training.divergence import GrowthWatch, divergence_error, non_finite
+from strate.training.history import History
+from strate.training.scoring import Score, score
+from strate.training.settings import Settings
+
+if TYPE_CHECKING:
+    from strate.engine.trainer import Trainer
+
+Callback = Callable[[History], object]
+
+
+class Run:
+    """One training of a network, in place.
+
+    A subclass can follow other conventions by replacing `step`, `arrange` and `stop_reason`.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        examples: Examples,
+        settings: Settings,
+        validation: Examples | None = None,
+    ) -> None:
+        network.require_slopes()
+        for array in network.parameters:
+            check_finite(array, "The network", network.dtype)
+        if settings.patience is not None and validation is None:
+            raise SettingError("patience watches the validation loss: pass validation=(X, y).")
+        if settings.dropout and not network.activations:
+            raise SettingError("dropout acts on hidden layers, and this network has none.")
+        self.network, self.settings, self.validation = network, settings, validation
+        self.history = History(settings)
+
+        X, y, weights = examples
+        #: The examples that count, so that a weight of zero is the same as leaving the row out.
+        self.rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
+        if weights is not None:
+            weights = weights / weights.max()
+            self.weight_unit = float(weights[self.rows].mean())
+        self.examples = Examples(X, y, weights)
+        self.trainer = self._new_trainer()
+        self.batch_starts = np.arange(0, len(self.rows), self.trainer.batch_size)
+        self.batch_rows = np.diff(self.batch_starts, append=len(self.rows))
+        self.rates, self.scales, self.penalties = self.trainer.schedule.T
+        self._batch_shares = self.batch_rows / len(self.rows)
+        self._growth = GrowthWatch(network, self.examples)
+        self._first_batch_loss = math.nan
+        self._best_values: Array | None = None
+
+    #: The mean weight. Dividing by it, not by each batch's own, leaves no bias in small batches.
+    weight_unit = 1.0
+    #: Multiplies the data's part of the recorded loss.
+    loss_factor = 1.0
+
+    def step(self) -> Step:
+        settings = self.settings
+        if settings.optimizer == "sgd":
+            plain = "momentum" if settings.momentum else "descent"
+            method, beta1 = "nesterov" if settings.nesterov else plain, settings.momentum
+        else:
+            method, beta1 = "adam", settings.beta1
+        return Step(
+            method,
+            beta1,
+            settings.beta2,
+            settings.epsilon,
+            weight_decay=settings.weight_decay,
+            penalised=settings.l2 > 0,
+            clip_norm=settings.clip_norm,
+            dropout=settings.dropout,
+            seed=int(settings.seed) % 2**63,
+        )
+
+    def arrange(self, epoch: int) -> None:
+        """Set the order of the examples, and each batch's rate, scale and penalty."""
+        settings, n_batches = self.settings, len(self.rates)
+        shuffles = settings.shuffle and n_batches > 1
+        if epoch == 0 or shuffles:
+            self.trainer.order[:] = self.rows
+        if shuffles:
+            self.trainer.shuffle(epoch)
+        if epoch == 0:
+            self.rates[:] = settings.learning_rate
+            self.scales[:] = 1 / (self.batch_rows * self.weight_unit)
+            self.penalties[:] = 2 * settings.l2
+        if schedule := settings.schedule_function:
+            updates = range(epoch * n_batches, (epoch + 1) * n_batches)
+            self.rates[:] = [schedule(each / (settings.epochs * n_batches)) for each in updates]
+            if not 0 <= self.rates.min() <= self.rates.max() < math.inf:
+                raise SettingError("A schedule must return finite numbers, 0 or more.")
+            self.rates *= settings.learning_rate
+
+    def stop_reason(self, validation: Score | None) -> str | None:
+        """Why training should end after the epoch just recorded, if it should."""
+        history, patience = self.history, self.settings.patience
+        if patience is not None and history.epochs - (history.best_epoch or 0) >= patience:
+            return "patience"
+        return None
+
+    def train(self, callback: Callback | None = None) -> History:
+        history, began = self.history, time.perf_counter() - self.history.seconds
+        try:
+            reason = None
+            while reason is None and history.epochs < self.settings.epochs:
+                reason = self.stop_reason(self.run_epoch())
+                history.seconds = time.perf_counter() - began
+                if callback is not None:
+                    answer = callback(history)
+                    self.trainer.refresh()
+                    if answer is True or answer is np.True_:
+                        reason = reason or "callback"
+            history.stop_reason = reason or "completed"
+        except KeyboardInterrupt:
+            self.trainer.commit()
+            history.stop_reason = "interrupted"
+        finally:
+            history.seconds = time.perf_counter() - began
+        if self._best_values is not None:
+            self.network.store.values[:] = self._best_values
+        if history.stop_reason == "interrupted":
+            message = f"Interrupted in epoch {history.epochs + 1}; the model keeps what it learnt."
+            warnings.warn(message, InterruptedWarning, stacklevel=3)
+        return history
+
+    def run_epoch(self) -> Score | None:
+        """Train for one epoch and record it. Returns the score on the validation data."""
+        history, trainer = self.history, self.trainer
+        self.arrange(history.epochs)
+        trainer.run_epoch()
+        loss = self._epoch_loss()
+        finite = math.isfinite(loss) and trainer.commit()
+        validation = None
+        if finite and self.validation is not None:
+            validation = score(self.network, self.validation, self.settings.threads)
+        history.loss.append(loss)
+        history.learning_rate.append(self.rates.item(0))
+        if validation is not None:
+            self._record(validation)
+        evidence = (
+            self._growth.evidence(history.loss, self._first_batch_loss)
+            if finite
+            else non_finite(loss)
+        )
+        if evidence:
+            history.stop_reason = "diverged"
+            raise divergence_error(history, evidence)
+        return validation
+
+    def _new_trainer(self) -> "Trainer":
+        from strate.engine.trainer import Trainer  # this imports Numba, which takes a while
+
+        count, threads = len(self.rows), thread_count(self.settings.threads)
+        batch_size = int(min(self.settings.batch_size or count, count))
+        return Trainer(self.network.store, *self.examples, count, batch_size, self.step(), threads)
+
+    def _epoch_loss(self) -> float:
+        trainer = self.trainer
+        with np.errstate(all="ignore"):  # overflow is reported as divergence
+            losses = np.add.reduceat(trainer.losses, self.batch_starts) * self.scales
+            if self.loss_factor != 1:
+                losses *= self.loss_factor
+            if trainer.step.penalised:
+                losses += trainer.squares * self.penalties / 2
+            if not self.history.loss:
+                self._first_batch_loss = losses.item(0)
+            return float(np.add.reduce(losses * self._batch_shares))
+
+    def _record(self, validation: Score) -> None:
+        history = self.history
+        best = history.validation_loss[history.best_epoch - 1] if history.best_epoch else math.inf
+        history.validation_loss.append(validation.loss)
+        if validation.accuracy is not None:
+            history.validation_accuracy.append(validation.accuracy)
+        if validation.loss < best:
+            history.best_epoch = history.epochs
+            if self.settings.patience is not None:
+                self._best_values = self.network.store.values.copy()
