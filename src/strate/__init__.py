@@ -8,9 +8,13 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from strate.errors import DataError as DataError
     from strate.errors import DivergenceError as DivergenceError
+    from strate.errors import InterruptedWarning as InterruptedWarning
     from strate.errors import SettingError as SettingError
     from strate.errors import StrateError as StrateError
+    from strate.model import Model as Model
     from strate.network import Network as Network
+    from strate.storage import load as load
+    from strate.storage import save as save
     from strate.training import History as History
     from strate.training import train as train
 
@@ -18,11 +22,15 @@ if TYPE_CHECKING:
 _HOMES = {
     "DataError": "errors",
     "DivergenceError": "errors",
+    "InterruptedWarning": "errors",
     "SettingError": "errors",
     "StrateError": "errors",
     "Network": "network",
     "History": "training",
     "train": "training",
+    "Model": "model",
+    "load": "storage",
+    "save": "storage",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,144 @@
+"""Named tensors and JSON metadata in one versioned safetensors file, written atomically."""
+
+import errno
+import json
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from strate.arrays import Array
+from strate.errors import DataError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+VERSION = 1
+# One entry holds all the metadata, since safetensors writes several in no fixed order.
+_KEY = "strate"
+_HEADER_START = b'{"__metadata__":{"strate"'
+
+
+class Archive(NamedTuple):
+    #: What the file holds, and so which code can read it.
+    kind: str
+    metadata: dict[str, Any]
+    tensors: dict[str, Array]
+
+    def tensor(self, name: str, shape: tuple[int, ...], dtype: str) -> Array:
+        """The named tensor, provided that it is what the metadata led the caller to expect."""
+        found = self.tensors[name]
+        if (found.shape, found.dtype.name) != (shape, dtype):
+            raise DataError(f"{name} should be {dtype} {shape}; it is {found.dtype} {found.shape}.")
+        return found
+
+
+def write(archive: Archive, path: PathLike) -> None:
+    # safetensors takes an array's memory as it lies, whatever its strides.
+    tensors = {name: np.asarray(array, order="C") for name, array in archive.tensors.items()}
+    header = {
+        "version": VERSION,
+        "kind": archive.kind,
+        "metadata": archive.metadata,
+        "crc32": _checksum(archive.metadata, tensors),
+    }
+    content = safetensors.numpy.save(tensors, {_KEY: json.dumps(header, allow_nan=False)})
+    with replacing(path) as file:
+        file.write(content)
+
+
+def read(path: PathLike) -> Archive:
+    with Path(path).open("rb") as file:
+        start = file.read(8 + len(_HEADER_START))[8:]
+    foreign = DataError(f"{path} is not a Strate model file.")
+    try:
+        opened: Any = safe_open(path, framework="numpy")
+    except SafetensorError as error:
+        if not start:
+            raise DataError(f"{path} is truncated, or is not a Strate model file.") from error
+        if _HEADER_START.startswith(start):
+            raise DataError(f"{path} is truncated or damaged. Copy or save it again.") from error
+        raise foreign from error
+    with opened, interpreting(path):
+        entries = opened.metadata() or {}
+        header = json.loads(entries[_KEY]) if _KEY in entries else None
+        if header is not None and header["version"] <= VERSION:
+            names = opened.keys()
+            tensors = {name: opened.get_tensor(name) for name in names}
+            if header["crc32"] != _checksum(header["metadata"], tensors):
+                raise DataError("its checksum does not match its content.")
+            return Archive(str(header["kind"]), header["metadata"], tensors)
+    if header is None:
+        raise foreign
+    raise DataError(
+        f"{path} comes from a newer Strate: its format is version {header['version']}, and this "
+        f"release reads up to {VERSION}. Upgrade Strate."
+    )
+
+
+@contextmanager
+def interpreting(path: PathLike) -> Iterator[None]:
+    """Report content of the wrong form as damage to the file."""
+    try:
+        yield
+    except KeyError as error:
+        raise DataError(f"{path} is damaged: it lacks {error}.") from error
+    except (TypeError, ValueError, AttributeError, RecursionError, SafetensorError) as error:
+        raise DataError(f"{path} is damaged: {error}") from error
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and on the disk."""
+    with _draft_of(path) as (draft, target):
+        with draft.open("wb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+        if os.name == "posix":  # the rename lasts once the folder is on the disk too
+            folder = os.open(target.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise now the error that `replacing` would raise later."""
+    with _draft_of(path):
+        pass
+
+
+@contextmanager
+def _draft_of(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".strate-{secrets.token_hex(8)}.tmp"
+    try:
+        if Path(path).exists() and not target.is_file():
+            raise OSError(errno.EINVAL, "it is a folder or a device, not a file")
+        if not target.parent.is_dir():
+            raise OSError(errno.ENOENT, "its folder does not exist")
+        draft.touch(exist_ok=False)  # unlike tempfile, this follows the umask
+        try:
+            yield draft, target
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OSError(error.errno, f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _checksum(metadata: dict[str, Any], tensors: dict[str, Array]) -> int:
+    checksum = zlib.crc32(json.dumps(metadata).encode())
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].data, checksum)
+    return checksum

@@ -1,0 +1,36 @@
+"""Arguments that several subcommands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from strate.errors import SettingError
+
+Data = Annotated[
+    str,
+    Argument(
+        metavar="DATA", help="digits, xor, mnist, fashion-mnist, a folder of IDX files, or an .npz."
+    ),
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Threads = Annotated[int | None, Option(min=1, help="Cores to use. By default, all.")]
+PartName = Annotated[
+    str | None,
+    Option("--part", help="train or test. By default test, if DATA has that part."),
+]
+
+
+def check_out(out: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse an output file that cannot be written, or that would replace an input."""
+    from strate.archive import check_writable
+    from strate.data.idx import find_files
+
+    if out is None:
+        return
+    check_writable(out)
+    for path in map(Path, filter(None, inputs)):
+        files = find_files(path).values() if path.is_dir() else [path]
+        if out.exists() and any(file.exists() and out.samefile(file) for file in files):
+            raise SettingError(f"--out {out} would overwrite an input. Choose another name.")

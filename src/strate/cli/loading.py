@@ -1,0 +1,21 @@
+"""A saved model, with the rows to run it on."""
+
+from pathlib import Path
+
+from strate import options
+from strate.data.dataset import Part
+from strate.data.scaling import Pixels
+from strate.data.sources import open_dataset
+from strate.model import Model
+from strate.storage import load
+
+
+def model_and_rows(model_file: Path, data: str, part: str | None) -> tuple[Model, Part]:
+    """A bare network gets images as pixels / 255, and other data as it is."""
+    if part is not None:  # validation rows chose the model, so they cannot judge it
+        options.choice("--part", part, ("train", "test"))
+    loaded = load(model_file)
+    rows = open_dataset(data).read(part)
+    if isinstance(loaded, Model):
+        return loaded, rows
+    return Model(loaded, scaling=Pixels() if rows.pixels else None), rows

@@ -1,0 +1,42 @@
+"""Flags whose text needs more reading than a number or a name."""
+
+import re
+from typing import Any
+
+from strate.errors import SettingError
+
+_KEYWORD = re.compile(r"^([a-z]\w*)(?= must | has no effect)|\b([a-z_]+)=(?:True|'?([\w.]*\w)'?)")
+
+
+def in_flags(message: str) -> str:
+    """A message about Python's options, such as `layer_norm=True`, in the command's spelling."""
+
+    def flag(match: re.Match[str]) -> str:
+        return f"--{(match[1] or match[2]).replace('_', '-')} {match[3] or ''}".rstrip()
+
+    return _KEYWORD.sub(flag, message)
+
+
+def parse_widths(text: str) -> list[int]:
+    if text.strip().lower() in ("", "0", "none"):
+        return []
+    return [
+        _count(width, "--hidden takes widths such as 128,64, or none") for width in text.split(",")
+    ]
+
+
+def parse_batch_size(text: str | None) -> dict[str, Any]:
+    if text is None:
+        return {}
+    rule = "--batch-size takes a number of rows, or full"
+    return {"batch_size": None if text == "full" else _count(text, rule)}
+
+
+def parse_schedule(text: str | None) -> dict[str, Any]:
+    return {} if text is None else {"schedule": None if text in ("constant", "none") else text}
+
+
+def _count(text: str, rule: str) -> int:
+    if not text.strip().isdecimal() or len(text) > 18 or int(text) < 1:
+        raise SettingError(f"{rule}; got {text!r}.")
+    return int(text)

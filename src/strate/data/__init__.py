@@ -1,0 +1,1 @@
+"""From files and built-in names to the arrays that a network trains on."""
