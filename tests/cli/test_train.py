@@ -12,7 +12,7 @@ from strate.data.idx import read_idx
 
 def test_digits_with_no_flags(run):
     result = run("train digits --json").json
-    assert result["metrics"]["accuracy"] >= 0.965
+    assert result["metrics"]["accuracy"] >= 0.97
     assert result["training_rows"] + result["validation_rows"] + result["scored_on"]["rows"] == 1797
     assert result["findings"] == []
 
@@ -93,6 +93,18 @@ def test_a_test_set_frees_every_row_for_training(run):
     result = run("train blobs.npz --test test.npz --hidden none --epochs 1 --json").json
     assert (result["training_rows"], result["network"]["sizes"]) == (300, [3, 2])
     assert (result["scored_on"]["rows"], result["scored_on"]["unknown_labels"]) == (7, 1)
+
+
+def test_validation_rows_are_taken_when_asked_for_or_given(run):
+    assert run("train blobs.npz --epochs 3 --patience 1 --json").json["validation_rows"] == 24
+    data = np.load("blobs.npz")
+    parts = {"train": slice(200), "val": slice(200, 230), "test": slice(230, None)}
+    np.savez(
+        "3.npz", **{f"{a}_{part}": data[a][rows] for a in "Xy" for part, rows in parts.items()}
+    )
+    result = run("train 3.npz --json").json
+    counts = result["training_rows"], result["validation_rows"], result["scored_on"]["rows"]
+    assert counts == (200, 30, 70)
 
 
 def test_divergence_exits_1_and_keeps_the_earlier_model(run):

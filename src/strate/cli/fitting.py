@@ -48,7 +48,7 @@ class Run(NamedTuple):
     def as_facts(self) -> dict[str, str]:
         network, history, problem = self.model.network, self.history, self.problem
         rows = f"{len(problem.training.X):,} rows to train on"
-        ending = f"{history.epochs:,} epochs in {history.seconds:.1f} s"
+        ending = f"{history.epochs:,} epoch{'s' * (history.epochs != 1)} in {history.seconds:.1f} s"
         if problem.validation:
             rows += f", {len(problem.validation.X):,} to choose the best epoch"
             ending += f"; kept epoch {history.best_epoch:,}" if history.best_epoch else ""

@@ -18,6 +18,8 @@ TEST_SHARE = 0.2
 VALIDATION_SHARE = 0.1
 MOST_ROWS_ASIDE = 20_000
 FEWEST_ROWS_TO_SPLIT = 10
+#: On fewer, a classifier gains more from the rows and a whole schedule than from a chosen epoch.
+FEWEST_ROWS_TO_VALIDATE_CLASSES = 5_000
 MOST_CLASSES = 10_000
 _OUTPUTS = {"classification": "softmax", "multilabel": "sigmoid", "regression": "identity"}
 
@@ -54,8 +56,9 @@ class Problem(NamedTuple):
 
 
 def pose(
-    data: Dataset, test_data: Dataset | None, task: str | None, seed: int, *, validate: bool
+    data: Dataset, test_data: Dataset | None, task: str | None, seed: int, *, validate: bool | None
 ) -> Problem:
+    """Split the rows. With `validate` None, validation rows are taken only where they help."""
     given = data.read("train")
     task = options.choice("--task", task, TASKS) if task else infer_task(given.targets)
     classes = _classes(given) if task == "classification" else None
@@ -73,6 +76,9 @@ def pose(
         test, training, held_out = (test_data or data).read(), given, np.zeros(0, np.int64)
     else:
         test, (training, held_out) = given, split(given, TEST_SHARE)
+    if validate is None:
+        small = classes is not None and len(training.X) < FEWEST_ROWS_TO_VALIDATE_CLASSES
+        validate = data.has("validation") or not small
     validation = None
     if validate and data.has("validation"):
         validation = data.read("validation")

@@ -73,7 +73,7 @@ def _rows_to_score(model: Model, part: Part) -> tuple[Part, str, bool | None]:
     rows = np.flatnonzero(np.isin(np.arange(count), origin.held_out))
     if len(rows):
         return part.take(rows), f"{len(rows):,} rows of {part.name}, held out from training", True
-    return part, f"the {count:,} training rows, which says nothing about new data", False
+    return part, f"the {count:,} training rows: no guide to new data", False
 
 
 def _targets(model: Model, part: Part) -> Array:

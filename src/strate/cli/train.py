@@ -47,7 +47,9 @@ def train(
     optimizer: Annotated[str | None, _training("adam, adamw or sgd.")] = None,
     learning_rate: Annotated[float | None, _training("The step size.")] = None,
     batch_size: Annotated[str | None, _training("Rows per step, or full.")] = None,
-    schedule: Annotated[str | None, _training("cosine, linear or constant.")] = None,
+    schedule: Annotated[
+        str | None, _training("constant, cosine, warmup_cosine, linear or exponential.")
+    ] = None,
     momentum: Annotated[float | None, _training("For sgd.")] = None,
     nesterov: Annotated[bool, _training("Nesterov's form of momentum.", "--nesterov")] = False,
     weight_decay: Annotated[float | None, _training("For adamw.")] = None,
@@ -90,7 +92,7 @@ def train(
     names = [name.strip() for name in (activation or "relu").split(",")]
 
     test_data = None if test is None else open_dataset(test)
-    validate = epochs is None or patience is not None
+    validate = True if patience else False if epochs else None
     problem = pose(open_dataset(data), test_data, task, seed, validate=validate)
     model = problem.new_model(
         hidden_widths(problem.training.X.shape[1]) if widths is None else widths,
