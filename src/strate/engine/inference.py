@@ -5,6 +5,7 @@ import numpy as np
 from strate.arrays import Array, Rows
 from strate.engine.forward import Forward
 from strate.engine.layout import Intake, Pace, PlacedLayer, address, lanes_of, panel_width
+from strate.engine.plan import Plan
 from strate.engine.program import Program
 from strate.parameters import Parameters
 
@@ -19,21 +20,20 @@ class Inference:
         for index, (layer, n_out) in enumerate(
             zip(store.layers, architecture.sizes[1:], strict=True)
         ):
-            sparse = intake.sparse and index == 0
-            panel = panel_width(n_out, lanes, pace.chunk, pace.n_parts, sparse=sparse)
+            panel = panel_width(n_out, lanes, pace, "plain" if index else intake.form)
             layers.append(PlacedLayer.in_place(layer, lanes, panel))
-        self._program = Program(architecture.dtype, pace.n_parts)
-        self._forward = Forward(self._program, layers, intake, pace.chunk)
-        self._program.finish(pace.chunk, pace.rounds_per_call)
-        self._schedule = self._program.allocate(3, np.float64)
+        plan = Plan(architecture.dtype, pace)
+        self._forward = Forward(plan, layers, intake)
+        self._schedule = plan.allocate(3, np.float64)
+        self._program = Program([plan], pace)
 
     def run(
         self, X: Rows, outputs: Array, y: Array | None = None, losses: Array | None = None
     ) -> None:
         """Fill `outputs` and, given targets, each row's loss."""
         forward, order = self._forward, np.arange(len(outputs), dtype=np.int64)
-        forward.bind_inputs(X)
+        forward.feed.bind(X)
         forward.bind_targets(y, None, losses)
         forward.output.exported = address(outputs)
         self._program.run(address(order), len(order), len(order), self._schedule)
-        forward.release_inputs()
+        forward.feed.release()

@@ -7,7 +7,7 @@ import numpy as np
 
 from strate.arrays import Array, Rows, is_sparse, round_up
 from strate.engine.kernels.common import Block, Matrix
-from strate.engine.kernels.products import SHORT, WIDEST
+from strate.engine.kernels.tiles import SHORT, WIDEST, WORD
 from strate.engine.language.target import SIMD
 from strate.maths.passes import Layer
 from strate.parameters import Architecture
@@ -20,33 +20,12 @@ WORK_PER_PART = 100_000
 WORK_PER_CALL = 1_000_000_000
 #: What loading and updating a weight costs in a round, in rows' worth of multiply-adds.
 WEIGHT_OVERHEAD = 8
-#: Dense input with fewer non-zeros than this is compressed, batch by batch.
-SPARSE_DENSITY = 0.3
-#: The part of the first-level cache for the right-hand side of a product.
-DEPTH_BLOCK_BYTES = 16 << 10
+#: Dense input with fewer non-zeros than this has its zeros skipped.
+MARKED_DENSITY = 0.6
 
 
 def lanes_of(dtype: np.dtype[Any]) -> int:
     return int(SIMD.bytes // dtype.itemsize)
-
-
-class Intake(NamedTuple):
-    """What a program has to know of its input."""
-
-    csr: bool
-    #: Whether the first layer works on lists of non-zeros.
-    sparse: bool
-
-    @classmethod
-    def of(cls, X: Rows, architecture: Architecture) -> "Intake":
-        if is_sparse(X):
-            return cls(csr=True, sparse=True)
-        n_inputs, n_units = architecture.sizes[:2]
-        # With few units or inputs, listing the non-zeros costs more than multiplying the zeros.
-        if n_inputs < 64 or n_units <= 2 * lanes_of(architecture.dtype):
-            return cls(csr=False, sparse=False)
-        sample = X[:: len(X) // 32 + 1]
-        return cls(csr=False, sparse=np.count_nonzero(sample) < SPARSE_DENSITY * sample.size)
 
 
 class Pace(NamedTuple):
@@ -65,19 +44,78 @@ class Pace(NamedTuple):
         most = max(16, min(MAX_CHUNK, 8 * WORK_PER_CALL // work_per_row))
         chunk = -(-batch_size // -(-batch_size // most))
         work = (chunk + WEIGHT_OVERHEAD) * work_per_row
-        n_parts = max(1, min(threads, work // WORK_PER_PART))
+        n_parts = max(1, min(threads, work // WORK_PER_PART) // 2 * 2)  # work comes in halves
         return cls(chunk, n_parts, max(1, WORK_PER_CALL // work))
 
+    def halved(self) -> "Pace":
+        """The pace of one of two teams that each take half of a round."""
+        return Pace(round_up(self.chunk, 4) // 2, max(1, self.n_parts // 2), self.rounds_per_call)
 
-def panel_width(n_columns: int, lanes: int, rows: int, n_parts: int, *, sparse: bool) -> int:
-    """Tiles of several rows are narrow. Single rows need to be wide to keep the core busy."""
+
+class Intake(NamedTuple):
+    """How the first layer takes its input."""
+
+    #: "plain", "marked" (dense, with zeros worth skipping) or "csr".
+    form: str = "plain"
+    #: If not zero, the input at which the layer is cut in two. Each half has its own threads,
+    #: which alone touch its inputs and weights; only their sums travel between the cores.
+    cut: int = 0
+
+    @classmethod
+    def of(cls, X: Rows, architecture: Architecture, *, training: bool) -> "Intake":
+        if is_sparse(X):
+            return cls("csr")
+        n_inputs, n_units = architecture.sizes[:2]
+        if n_inputs < WORD:
+            return cls()
+        if len(X) == 1 and not training:
+            return cls("marked")
+        density = (X[:: len(X) // 64 + 1] != 0).mean(axis=0)
+        marked = density.mean() < MARKED_DENSITY and n_units > 2 * lanes_of(architecture.dtype)
+        cut = 0
+        if training and n_inputs >= 2 * WORD and n_inputs > n_units:
+            cost = np.cumsum(density + 0.2 if marked else np.ones(n_inputs))
+            cut = round(int(np.searchsorted(cost, cost[-1] / 2)) / 8) * 8
+        return cls("marked" if marked else "plain", cut)
+
+
+def panel_width(n_columns: int, lanes: int, pace: Pace, form: str = "plain") -> int:
+    """Tiles of many rows are narrow. Those of one or two must be wide to keep the core busy."""
     n_vectors = -(-n_columns // lanes)
-    if rows >= SHORT and not sparse:
+    if form == "plain" and pace.chunk >= SHORT:
         return int(min(n_vectors, SIMD.tile_vectors) * lanes)
-    n_panels = -(-n_vectors // WIDEST)
-    if n_vectors >= 3 * n_parts:
-        n_panels = round_up(n_panels, n_parts)
+    n_panels = -(-n_vectors // (SIMD.pair_vectors if form == "marked" else WIDEST))
+    if form != "marked" and n_vectors >= 3 * pace.n_parts:
+        n_panels = round_up(n_panels, pace.n_parts)
     return -(-n_vectors // n_panels) * lanes
+
+
+def teams(n_parts: int) -> tuple[range, range]:
+    """The parts that work on each of two halves."""
+    return range(max(1, n_parts // 2)), range(n_parts // 2, n_parts)
+
+
+def replicates(architecture: Architecture, intake: Intake, batch_size: int) -> bool:
+    """Whether each half of a batch should be worked out on its own copy of the network.
+
+    Then only gradients travel between the cores, which pays when activations outweigh them.
+    It changes the rounding, so it depends on the shape and never on the threads.
+    """
+    if (
+        intake.form == "csr"
+        or batch_size < 32
+        or Pace.of(architecture, batch_size, 2, 3).n_parts < 2
+    ):
+        return False
+    shapes = list(pairwise(architecture.sizes))
+    activations = [batch_size * (n_in + n_out) for n_in, n_out in shapes]
+    if intake.cut:
+        activations[0] = batch_size * shapes[0][1]
+    import os
+
+    if "REP" in os.environ:
+        return os.environ["REP"] == "1"
+    return sum(n_in * n_out for n_in, n_out in shapes) < sum(activations)
 
 
 def column_shares(n_rows: int, n_columns: int, panel: int, n_parts: int) -> list[Block]:
@@ -94,16 +132,17 @@ def row_shares(n_rows: int, n_columns: int, n_parts: int) -> list[Block]:
     return [Block(row=start, rows=end - start, columns=n_columns) for start, end in pairwise(edges)]
 
 
-def splits_by_columns(n_columns: int, panel: int, rows: int, n_parts: int, *, sparse: bool) -> bool:
+def splits_by_columns(n_columns: int, panel: int, pace: Pace, *, csr: bool = False) -> bool:
     """Whether parts should share out a product's units, not its examples.
 
     Split by examples, each part reads all the weights; split by units, all the inputs. The
     smaller should travel between the cores, as long as the panels divide fairly.
     """
-    if n_parts == 1 or not (sparse or n_columns > 1.5 * rows):
+    rows, n_parts, _ = pace
+    if n_parts == 1 or not (csr or n_columns > 1.5 * rows):
         return False
     widest = max(share.columns for share in column_shares(0, n_columns, panel, n_parts))
-    return rows < SHORT * n_parts or widest * n_parts <= (1.35 if sparse else 1.1) * n_columns
+    return rows < SHORT * n_parts or widest * n_parts <= (1.35 if csr else 1.1) * n_columns
 
 
 class PlacedLayer(NamedTuple):
@@ -126,6 +165,16 @@ class PlacedLayer(NamedTuple):
         weights = Matrix(address(layer.weights), layer.weights.strides[1] // layer.weights.itemsize)
         rest = map(address, layer.parameters[1:])
         return cls(layer, n_in, n_out, round_up(n_out, lanes), panel, weights, *rest)
+
+
+class Tensor(NamedTuple):
+    """A matrix or a row of parameters, and the block of it that each part updates."""
+
+    parameters: Matrix
+    rows: int
+    columns: int
+    are_weights: bool
+    shares: dict[int, Block]
 
 
 def address(array: Array | None) -> int:

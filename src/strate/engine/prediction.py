@@ -29,7 +29,7 @@ class Predictor:
         # A few sizes of program serve all sizes of input.
         batch_size = 1 if n_rows == 1 else 32 if n_rows <= 32 else layout.MAX_CHUNK
         threads = 1 if n_rows == 1 and threads is None else thread_count(threads)
-        key = layout.Intake.of(X, architecture), batch_size, threads
+        key = layout.Intake.of(X, architecture, training=False), batch_size, threads
         program = self._idle.pop(key, None) or inference.Inference(self._store, *key)
         outputs = np.empty((n_rows, architecture.sizes[-1]), architecture.dtype)
         program.run(X, outputs, y, losses)

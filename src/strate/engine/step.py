@@ -19,3 +19,7 @@ class Step(NamedTuple):
     clip_norm: float | None = None
     dropout: float = 0.0
     seed: int = 0
+
+    @property
+    def n_moments(self) -> int:
+        return {"momentum": 1, "nesterov": 1, "adam": 2}.get(self.method, 0)

@@ -12,7 +12,7 @@ from strate.engine.kernels.common import Matrix
 from strate.engine.layout import Intake, Pace, PlacedLayer, address, lanes_of, panel_width
 from strate.parameters import Parameters
 
-VALUES, FIRST_MOMENT, SECOND_MOMENT, GRADIENT = range(4)
+VALUES, FIRST_MOMENT, SECOND_MOMENT, GRADIENT, OTHER_GRADIENT = range(5)
 
 
 class Workspace:
@@ -23,14 +23,13 @@ class Workspace:
         size = 0
         for index, layer in enumerate(store.layers):
             n_out, n_in = layer.weights.shape
-            sparse = intake.sparse and index == 0
-            panel = panel_width(n_out, lanes, pace.chunk, pace.n_parts, sparse=sparse)
+            panel = panel_width(n_out, lanes, pace, "plain" if index else intake.form)
             shape = -(-n_out // panel), round_up(n_in, line), panel
             vectors = size + shape[0] * shape[1] * panel
             self._spans.append((size, shape, vectors, round_up(n_out, line)))
             size = vectors + 3 * round_up(n_out, line)
         # Planes that are never used are never touched, and take no memory.
-        self.planes = aligned_zeros(4 * size, dtype).reshape(4, size)
+        self.planes = aligned_zeros(5 * size, dtype).reshape(5, size)
         self.layers = []
         base = address(self.planes)
         for layer, (start, shape, vectors, room) in zip(store.layers, self._spans, strict=True):

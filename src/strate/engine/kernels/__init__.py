@@ -15,4 +15,5 @@ from strate.engine.kernels import (  # noqa: F401
     outputs,
     products,
     sparse,
+    tiles,
 )

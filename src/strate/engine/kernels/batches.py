@@ -6,8 +6,10 @@ from strate.arrays import CACHE_LINE
 from strate.engine.kernels.common import Block, Matrix, Round
 from strate.engine.kernels.functions import mix
 from strate.engine.kernels.sparse import Lists
+from strate.engine.kernels.tiles import WORD
+from strate.engine.language.bits import nonzero_bits
 from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Bytes, Integers, Reals, as_pointer, prefetch
+from strate.engine.language.pointers import Bytes, Integers, Reals, as_pointer, prefetch, present
 from strate.engine.language.structs import struct
 from strate.engine.language.vectors import lanes, load_as, store
 
@@ -28,7 +30,11 @@ class Source:
 class Gathering:
     source: Source
     n_columns: int
+    #: Padded with zeros to whole words of marks.
     result: Matrix
+    #: Optional: where to mark the non-zeros of each row.
+    marks: Integers
+    marks_stride: int
 
 
 @inline
@@ -63,6 +69,40 @@ def gather(op: Gathering, round: Round, share: Block) -> None:
             copy_row(as_pointer(start, np.float64), step, result, count)
         else:
             copy_row(as_pointer(start, np.uint8), step, result, count)
+        if present(op.marks):
+            for word in range(op.marks_stride):
+                op.marks[row * op.marks_stride + word] = nonzero_bits(result + word * WORD)
+
+
+@struct
+class MarkTransposition:
+    by_row: Integers
+    row_words: int
+    #: With room for a whole number of words' worth of columns.
+    by_column: Integers
+    column_words: int
+
+
+@kernel
+def transpose_marks(op: MarkTransposition, round: Round, share: Block) -> None:
+    """Turn each row's marks into each column's, one square of bits at a time."""
+    square = as_pointer(round.scratch, np.int64)
+    for word in range(share.row // WORD, (share.row + share.rows + WORD - 1) // WORD):
+        for first in range(0, round.rows, WORD):
+            for row in range(WORD):
+                in_round = first + row < round.rows
+                square[row] = op.by_row[(first + row) * op.row_words + word] if in_round else 0
+            size, low = WORD // 2, 0xFFFFFFFF
+            while size:  # swap the off-diagonal blocks of this size
+                for pair in range(WORD // 2):
+                    upper = pair + (pair & -size)
+                    change = ((square[upper] >> size) ^ square[upper + size]) & low
+                    square[upper] ^= change << size
+                    square[upper + size] ^= change
+                size //= 2
+                low ^= low << size
+            for bit in range(WORD):
+                op.by_column[(word * WORD + bit) * op.column_words + first // WORD] = square[bit]
 
 
 @struct

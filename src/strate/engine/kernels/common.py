@@ -38,6 +38,14 @@ class Block:
 new_block = on_stack(Block)
 
 
+@inline
+def contiguous_runs(block: Block, stride: int) -> tuple[int, int]:
+    """A count and a length for walking a block beside a matrix: one long run, or its rows."""
+    if block.columns == stride and block.stride == stride:
+        return 1, block.rows * stride
+    return block.rows, block.columns
+
+
 @struct
 class Finisher:
     """The addresses of a kernel and of its operands."""
@@ -56,6 +64,7 @@ class Round:
     #: How many examples came before, in the epoch and in the batch.
     position: int
     offset: int
+    opens_batch: bool
     closes_batch: bool
     batch: int
     #: How many updates were made before this one.

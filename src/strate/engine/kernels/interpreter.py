@@ -13,6 +13,7 @@ from strate.engine.language.compiler import inline, kernel
 from strate.engine.language.pointers import Doubles, Integers
 from strate.engine.language.processor import (
     FLUSH_DENORMALS,
+    drain,
     float_mode,
     observe,
     pause,
@@ -30,14 +31,31 @@ GRACE, SPINS, LINGER = 100, 400, 1000
 
 
 @struct
+class Portion:
+    index: int
+    count: int
+
+
+@inline
+def share_of_rows(rows: int, portion: Portion) -> tuple[int, int]:
+    """The first row and how many. Rows go in pairs, which tiles cover without a single row."""
+    if portion.count == 1:
+        return 0, rows
+    pairs = (rows + 1) // 2
+    first = pairs * portion.index // portion.count * 2
+    return first, min(pairs * (portion.index + 1) // portion.count * 2, rows) - first
+
+
+@struct
 class Instruction:
     kernel: int
     operands: int
     share: Block
-    #: If not zero, the share's rows are this part of the round's, out of so many.
-    row_parts: int = 0
-    row_part: int = 0
-    only_closing: bool = False
+    #: The examples that the stage sees as its round: all, or a half.
+    of_round: Portion
+    #: Unless its count is zero, the share's rows are this portion of those.
+    of_rows: Portion
+    only_closing: bool
 
 
 instruction_at = in_array(Instruction)
@@ -68,35 +86,32 @@ class Machine:
 
 
 @inline
-def begin_round(round: Round, epoch: Epoch, number: int) -> None:
-    chunks = (epoch.batch_size + epoch.chunk - 1) // epoch.chunk
-    round.batch, round.offset = number // chunks, number % chunks * epoch.chunk
-    round.position = round.batch * epoch.batch_size + round.offset
-    remaining = min(epoch.batch_size - round.offset, epoch.count - round.position)
-    round.rows, round.closes_batch = min(remaining, epoch.chunk), remaining <= epoch.chunk
-    round.order, round.update = epoch.order + round.position, epoch.first_update + round.batch
-    schedule = epoch.schedule + 3 * round.batch
-    round.rate, round.scale, round.penalty = schedule[0], schedule[1], schedule[2]
-    round.clipping = 1.0
-
-
-@inline
 def run_part(machine: Machine, round: Round, phase: int, part: int) -> None:
-    elapsed = phase - machine.epoch.first_phase
-    begin_round(round, machine.epoch, elapsed // machine.n_phases)
-    entry = machine.entries + (elapsed % machine.n_phases * machine.n_parts + part)
+    epoch = machine.epoch
+    number, step_number = divmod(phase - epoch.first_phase, machine.n_phases)
+    batch, chunk = divmod(number, (epoch.batch_size + epoch.chunk - 1) // epoch.chunk)
+    position = batch * epoch.batch_size + chunk * epoch.chunk
+    remaining = min((batch + 1) * epoch.batch_size, epoch.count) - position
+    rows, schedule = min(remaining, epoch.chunk), epoch.schedule + 3 * batch
+    round.opens_batch, round.closes_batch = chunk == 0, remaining <= epoch.chunk
+    round.batch, round.update, round.clipping = batch, epoch.first_update + batch, 1.0
+    round.rate, round.scale, round.penalty = schedule[0], schedule[1], schedule[2]
+
+    entry = machine.entries + (step_number * machine.n_parts + part)
     for index in range(entry[0], entry[1]):
         step = instruction_at(machine, machine.instructions, index)
+        if step.only_closing and not round.closes_batch:
+            continue
+        skipped, round.rows = share_of_rows(rows, step.of_round)
+        round.position, round.offset = position + skipped, chunk * epoch.chunk + skipped
+        round.order = epoch.order + round.position
         share = new_block(step)
         share.row, share.rows = step.share.row, step.share.rows
         share.column, share.columns = step.share.column, step.share.columns
-        if step.row_parts:  # in pairs of rows, which tiles cover without a single row
-            pairs = (round.rows + 1) // 2
-            share.row = pairs * step.row_part // step.row_parts * 2
-            end = pairs * (step.row_part + 1) // step.row_parts * 2
-            share.rows = min(end, round.rows) - share.row
-        if round.closes_batch or not step.only_closing:
-            call(step.kernel, (step.operands, round, share))
+        if step.of_rows.count:
+            share.row, share.rows = share_of_rows(round.rows, step.of_rows)
+        call(step.kernel, (step.operands, round, share))
+    drain()
 
 
 @inline

@@ -2,11 +2,11 @@
 
 import math
 
-from strate.engine.kernels.common import Block, Matrix, Round, locate
+from strate.engine.kernels.common import Block, Matrix, Round, contiguous_runs, locate
 from strate.engine.language.compiler import kernel
 from strate.engine.language.pointers import Doubles, Reals, present
 from strate.engine.language.structs import struct
-from strate.engine.language.vectors import fma, lanes, load, splat, sqrt, store
+from strate.engine.language.vectors import fma, lanes, load, splat, sqrt, store, stream
 
 METHODS = ("descent", "momentum", "nesterov", "adam")
 DESCENT, MOMENTUM, NESTEROV, ADAM = range(len(METHODS))
@@ -49,8 +49,7 @@ def update(op: Update, round: Round, block: Block) -> None:
     penalty = round.penalty if op.are_weights else 0.0
     kept = 1 - round.rate * rule.decay if op.are_weights else 1.0
     beta1, beta2, adam_rate, epsilon = rule.beta1, rule.beta2, round.adam_rate, round.adam_epsilon
-    whole = block.columns == stride and block.stride == stride
-    runs, length = (1, block.rows * stride) if whole else (block.rows, block.columns)
+    runs, length = contiguous_runs(block, stride)
     parameters, gradients = locate(op.parameters, block.row, block.column), block.values
     for _ in range(runs):
         for offset in range(0, length, lanes(op)):
@@ -74,19 +73,27 @@ def update(op: Update, round: Round, block: Block) -> None:
 
 
 @struct
-class Accumulation:
+class Keeping:
     gradients: Matrix
+    #: Whether to add to what the batch's earlier chunks left there.
+    accumulates: bool
+    #: If not zero, how far away to put a copy of the batch's total, for another core to read.
+    to_copy: int = 0
 
 
 @kernel
-def accumulate(op: Accumulation, round: Round, block: Block) -> None:
-    """Add a chunk's gradient to those of the batch's earlier chunks."""
+def keep(op: Keeping, round: Round, block: Block) -> None:
+    adds = op.accumulates and not round.opens_batch
+    to_copy, stride = op.to_copy if round.closes_batch else 0, op.gradients.stride
+    runs, length = contiguous_runs(block, stride)
     total, part = locate(op.gradients, block.row, block.column), block.values
-    for _ in range(block.rows):
-        for column in range(0, block.columns, lanes(op)):
-            earlier = load(total + column) if round.offset else splat(op, 0.0)
-            store(total + column, earlier + load(part + column))
-        total, part = total + op.gradients.stride, part + block.stride
+    for _ in range(runs):
+        for offset in range(0, length, lanes(op)):
+            value = load(total + offset) + load(part + offset) if adds else load(part + offset)
+            store(total + offset, value)
+            if to_copy:  # the other core need not give up its cache line, nor ask for ours
+                stream(total + (offset + to_copy), value)
+        total, part = total + stride, part + block.stride
 
 
 @struct

@@ -53,34 +53,49 @@ def real_units(op: Output, column: int) -> Vector:
 
 @kernel
 def predict(op: Output, round: Round, share: Block) -> None:
-    for row in range(share.row, share.row + share.rows):
-        z, a = op.sums.data + row * op.sums.stride, op.predictions + row * op.sums.stride
-        largest, total = splat(op, 0.0), splat(op, 0.0)
-        if op.function == SOFTMAX:
+    """Each step is a loop of its own, in which the core can work on several rows at once."""
+    stride, n_units, function = op.sums.stride, op.n_units, op.function
+    z, a = op.sums.data + share.row * stride, op.predictions + share.row * stride
+    if function == SOFTMAX:  # the sums are left shifted, so that the largest is 0
+        for row in range(share.rows):
             largest = splat(op, -math.inf)
-            for column in range(0, op.n_units, lanes(op)):
-                value = where(real_units(op, column), load(z + column), -math.inf)
+            for column in range(0, n_units, lanes(op)):
+                value = where(real_units(op, column), load(z + (row * stride + column)), -math.inf)
                 largest = where(value > largest, value, largest)
             largest = max_across(largest)
-        for column in range(0, op.n_units, lanes(op)):
-            value = load(z + column)
-            if op.function == SIGMOID:
+            for column in range(0, n_units, lanes(op)):
+                store(z + (row * stride + column), load(z + (row * stride + column)) - largest)
+    for column in range(0, n_units, lanes(op)):
+        real = real_units(op, column)
+        for row in range(share.rows):
+            value = load(z + (row * stride + column))
+            if function == SIGMOID:
                 value = sigmoid(value)[0]
-            elif op.function != IDENTITY:
-                value = where(real_units(op, column), exp(value - largest), 0.0)
-                total = total + value
-            store(a + column, value)
-        if op.function == SOFTMAX:
+            elif function != IDENTITY:
+                value = where(real, exp(value), 0.0)
+            store(a + (row * stride + column), value)
+    if function == SOFTMAX:
+        totals = round.scratch
+        for row in range(share.rows):
+            total = splat(op, 0.0)
+            for column in range(0, n_units, lanes(op)):
+                total = total + load(a + (row * stride + column))
             total = sum_across(total)
-            for column in range(0, op.n_units, lanes(op)):
-                store(a + column, load(a + column) / total)
-            if present(op.losses):
-                label = op.labels[round.order[row]]
-                op.losses[round.position + row] = first_lane(largest - z[label] + log(total))
-        if present(op.exported):
-            exported = op.exported + round.order[row] * op.n_units
-            for column in range(0, op.n_units, lanes(op)):
-                store_some(exported + column, load(a + column), real_units(op, column))
+            totals[row] = first_lane(total)
+            for column in range(0, n_units, lanes(op)):
+                store(a + (row * stride + column), load(a + (row * stride + column)) / total)
+        if present(op.losses):
+            for row in range(0, share.rows, lanes(op)):
+                store(totals + row, log(load(totals + row)))
+            for row in range(share.rows):
+                chosen = z[row * stride + op.labels[round.order[share.row + row]]]
+                op.losses[round.position + share.row + row] = totals[row] - chosen
+    if present(op.exported):
+        for row in range(share.rows):
+            exported = op.exported + round.order[share.row + row] * n_units
+            for column in range(0, n_units, lanes(op)):
+                value = load(a + (row * stride + column))
+                store_some(exported + column, value, real_units(op, column))
 
 
 @inline

@@ -4,74 +4,47 @@ Every element is one chain of multiply-adds in the order of the inner index. So 
 the same bits however it is cut into blocks, and whichever thread computes each.
 """
 
-from strate.engine.kernels.common import Block, Finisher, Matrix, Round, locate, new_block
+from strate.engine.kernels.common import (
+    Block,
+    Finisher,
+    Matrix,
+    Round,
+    contiguous_runs,
+    locate,
+    new_block,
+)
+from strate.engine.kernels.tiles import SHORT, TABLE_STRIDE, TALL, WIDEST, WORD, Tiles
 from strate.engine.language.bits import transpose_square
-from strate.engine.language.compiler import Kernel, kernel
+from strate.engine.language.compiler import inline, kernel
 from strate.engine.language.pointers import Integers, Reals
 from strate.engine.language.structs import call, on_stack, struct
 from strate.engine.language.target import SIMD
-from strate.engine.language.tiles import add_outer, load_tile, store_tile
-from strate.engine.language.vectors import lanes
+from strate.engine.language.vectors import lanes, load, store
 
-#: Tiles have these heights; any number of rows but the smallest needs at most one single row.
-TALL, SHORT, SINGLE = HEIGHTS = 6, 4, 1
-#: The width of the widest tile, in vectors. Only single rows leave registers for so many.
-WIDEST = 8
-#: A strip is this many rows of one panel of the result.
+#: A strip is this many rows of one panel of the result. Every height of tile divides it.
 STRIP_ROWS = 48
 SCRATCH_BYTES = STRIP_ROWS * WIDEST * SIMD.bytes
-#: The depth of the round's rows, in a product that sums over examples.
-ROUND_ROWS = -1
-
-
-@struct
-class Tiles:
-    """A column of tiles of one shape: result = start + left × right."""
-
-    count: int = 0
-    depth: int = 0
-    left: Reals = 0
-    left_stride: int = 0
-    left_step: int = 0
-    right: Reals = 0
-    right_stride: int = 0
-    start: Reals = 0
-    start_stride: int = 0
-    result: Reals = 0
-    result_stride: int = 0
-
+#: The depth of a product that sums over the round's examples.
+ALL_ROWS = -1
 
 new_tiles = on_stack(Tiles)
 
 
-def _tile_kernel(height: int, width: int) -> Kernel:
-    def multiply_tiles(op: Tiles) -> None:
-        for index in range(op.count):
-            row = index * height
-            tile = load_tile(op.start + row * op.start_stride, op.start_stride, height, width)
-            left, right = op.left + row * op.left_stride, op.right
-            for _ in range(op.depth):
-                tile = add_outer(tile, left, op.left_stride, right)
-                left, right = left + op.left_step, right + op.right_stride
-            store_tile(op.result + row * op.result_stride, op.result_stride, tile)
+@struct
+class Operand:
+    """The left matrix of a product: element (i, k) is data[i * stride + k * step]."""
 
-    return kernel(multiply_tiles)
-
-
-#: One for each width from 1, and within it each height; None where registers are too few.
-TILE_KERNELS = [
-    _tile_kernel(height, width) if height == SINGLE or width <= SIMD.tile_vectors else None
-    for width in range(1, WIDEST + 1)
-    for height in HEIGHTS
-]
+    data: Reals
+    stride: int
+    step: int
+    #: Optional: bit k of row i is set unless element (i, k) is zero.
+    marks: Integers = 0
+    marks_stride: int = 0
 
 
 @struct
 class Product:
-    #: Element (i, k) of the left matrix is left[i * left_stride + k * left_step].
-    left: Reals
-    left_stride: int
-    left_step: int
+    left: Operand
     right: Matrix
     depth: int
     #: A row that is added to every row: biases, or zeros.
@@ -79,43 +52,52 @@ class Product:
     #: How many columns, and how much of the depth, to take at a time.
     panel: int
     depth_block: int
-    tile_kernels: Integers
+    tile_table: Integers
     finisher: Finisher
+
+
+@inline
+def fill_strip(op: Product, strip: Block, tiles: Tiles, k: int) -> None:
+    """Add one block of the depth, from `k`, covering the rows with the tallest tiles that fit."""
+    shape, row = op.tile_table + TABLE_STRIDE * (strip.columns // lanes(op) - 1), 0
+    tiles.right = locate(op.right, k, strip.column)
+    tiles.start_stride = strip.stride if k else 0
+    while row < strip.rows:
+        height, remaining = shape[1], strip.rows - row
+        tiles.count = remaining // height
+        if height == TALL and shape[3] == SHORT and 2 <= remaining % TALL < SHORT:
+            tiles.count -= 1  # two short tiles beat a tall one and two single rows
+        if tiles.count > 0:
+            left = op.left
+            tiles.left = left.data + ((strip.row + row) * left.stride + k * left.step)
+            tiles.marks = left.marks + ((strip.row + row) * left.marks_stride + k // WORD)
+            tiles.result = strip.values + row * strip.stride
+            tiles.start = tiles.result if k else op.start + strip.column
+            call(shape[0], (tiles,))
+            row += tiles.count * height
+        shape = shape + 2
 
 
 @kernel
 def multiply(op: Product, round: Round, share: Block) -> None:
-    depth = round.rows if op.depth == ROUND_ROWS else op.depth
+    depth = round.rows if op.depth == ALL_ROWS else op.depth
     tiles, strip = new_tiles(op), new_block(op)
-    tiles.left_stride, tiles.left_step = op.left_stride, op.left_step
-    tiles.right_stride = op.right.stride
+    tiles.left_stride, tiles.left_step = op.left.stride, op.left.step
+    tiles.marks_stride, tiles.right_stride = op.left.marks_stride, op.right.stride
     strip.values = round.scratch
     strip.row, last_row = share.row, share.row + share.rows
     while strip.row < last_row:
         remaining = last_row - strip.row
-        strip.rows = remaining if remaining <= STRIP_ROWS else min(STRIP_ROWS, remaining // 12 * 6)
+        # Two middling strips, where a full one would leave only a sliver.
+        strip.rows = remaining if remaining <= STRIP_ROWS else min(STRIP_ROWS, remaining // 24 * 12)
         strip.column, last_column = share.column, share.column + share.columns
         while strip.column < last_column:
             strip.columns = min(op.panel, last_column - strip.column)
             strip.stride = tiles.result_stride = strip.columns
-            kernels = op.tile_kernels + len(HEIGHTS) * (strip.columns // lanes(op) - 1)
             k = 0
-            while k < depth:
+            while k < depth or k == 0:
                 tiles.depth = min(op.depth_block, depth - k)
-                tiles.right = locate(op.right, k, strip.column)
-                row = 0
-                for shape in range(len(HEIGHTS)):
-                    height, remaining = HEIGHTS[shape], strip.rows - row
-                    tiles.count = remaining // height if kernels[shape] else 0
-                    if height == TALL and 2 <= remaining % TALL < SHORT:
-                        tiles.count -= 1  # two short tiles beat a tall one and two single rows
-                    if tiles.count > 0:
-                        tiles.left = op.left + (strip.row + row) * op.left_stride + k * op.left_step
-                        tiles.result = strip.values + row * strip.stride
-                        tiles.start = tiles.result if k else op.start + strip.column
-                        tiles.start_stride = strip.stride if k else 0
-                        call(kernels[shape], (tiles,))
-                        row += tiles.count * height
+                fill_strip(op, strip, tiles, k)
                 k += op.depth_block
             call(op.finisher.kernel, (op.finisher.operands, round, strip))
             strip.column += op.panel
@@ -145,19 +127,33 @@ def transpose(op: Transposition, round: Round, share: Block) -> None:
 
 @struct
 class Replay:
-    """Run a finisher on a matrix that is already in memory."""
+    """Run a finisher on a matrix that is already in memory, or on the sum of two."""
 
     source: Matrix
     finisher: Finisher
+    #: If not zero, how far the second matrix lies from the first. The shapes are the same.
+    to_second: int = 0
 
 
 @kernel
 def replay(op: Replay, round: Round, share: Block) -> None:
-    block = new_block(op)
-    block.row, block.rows, block.stride = share.row, share.rows, op.source.stride
+    block, stride, to_second = new_block(op), op.source.stride, op.to_second
     block.column, last_column = share.column, share.column + share.columns
     while block.column < last_column:
-        block.columns = min(op.source.panel or share.columns, last_column - block.column)
-        block.values = locate(op.source, block.row, block.column)
-        call(op.finisher.kernel, (op.finisher.operands, round, block))
+        block.columns = min(op.source.panel or WIDEST * lanes(op), last_column - block.column)
+        block.row, last_row = share.row, share.row + share.rows
+        while block.row < last_row:
+            block.rows = min(STRIP_ROWS, last_row - block.row) if to_second else share.rows
+            block.values, block.stride = locate(op.source, block.row, block.column), stride
+            if to_second:
+                source, total = block.values, round.scratch
+                block.values, block.stride = total, block.columns
+                runs, length = contiguous_runs(block, stride)
+                for _ in range(runs):
+                    for column in range(0, length, lanes(op)):
+                        place = source + column
+                        store(total + column, load(place) + load(place + to_second))
+                    source, total = source + stride, total + block.columns
+            call(op.finisher.kernel, (op.finisher.operands, round, block))
+            block.row += block.rows
         block.column += block.columns

@@ -1,8 +1,8 @@
-"""Products that cost their non-zeros, and the lists of non-zeros that they read."""
+"""Products with CSR input, which cost its non-zeros and not its width."""
 
 from strate.engine.kernels.common import Block, Finisher, Matrix, Round, locate, new_block
-from strate.engine.kernels.products import STRIP_ROWS, WIDEST
-from strate.engine.language.bits import PACK, pack_nonzeros
+from strate.engine.kernels.products import STRIP_ROWS
+from strate.engine.kernels.tiles import WIDEST
 from strate.engine.language.compiler import Kernel, kernel
 from strate.engine.language.pointers import Indices, Integers, Reals
 from strate.engine.language.structs import call, struct
@@ -21,29 +21,10 @@ class Lists:
 
 
 @struct
-class Compression:
-    #: Padded with zeros to a multiple of PACK columns.
-    source: Matrix
-    result: Lists
-
-
-@kernel
-def compress(op: Compression, round: Round, share: Block) -> None:
-    indices, values = op.result.indices, op.result.values
-    for row in range(share.row, share.row + share.rows):
-        source, end = locate(op.source, row, 0), op.result.begins[row]
-        for column in range(0, share.columns, PACK):
-            end += pack_nonzeros(source + column, column, indices + end, values + end)
-        op.result.ends[row] = end
-
-
-@struct
 class Regrouping:
     by_row: Lists
     by_column: Lists
     n_columns: int
-    #: Whether every column already has room for the longest list it can have.
-    roomy: bool
 
 
 @kernel
@@ -51,18 +32,16 @@ def regroup(op: Regrouping, round: Round, share: Block) -> None:
     """List the round's non-zeros column by column: a counting sort."""
     columns, values = op.by_row.indices, op.by_row.values
     begins, ends = op.by_column.begins, op.by_column.ends
-    if not op.roomy:
-        for column in range(op.n_columns):
-            ends[column] = 0
-        for row in range(round.rows):
-            for place in range(op.by_row.begins[row], op.by_row.ends[row]):
-                ends[columns[place]] += 1
-        total = 0
-        for column in range(op.n_columns):
-            begins[column] = total
-            total += ends[column]
     for column in range(op.n_columns):
-        ends[column] = begins[column]
+        ends[column] = 0
+    for row in range(round.rows):
+        for place in range(op.by_row.begins[row], op.by_row.ends[row]):
+            ends[columns[place]] += 1
+    total = 0
+    for column in range(op.n_columns):
+        count = ends[column]
+        begins[column] = ends[column] = total
+        total += count
     rows, regrouped = op.by_column.indices, op.by_column.values
     for row in range(round.rows):
         for place in range(op.by_row.begins[row], op.by_row.ends[row]):

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 
-from strate.engine.language.pointers import I32, I64, llvm, primitive
+from strate.engine.language.pointers import I32, I64, primitive
 from strate.engine.language.vectors import (
     VectorType,
     emit_load,
@@ -14,14 +13,6 @@ from strate.engine.language.vectors import (
     emit_splat,
     emit_store,
     vector_of,
-)
-
-#: How many reals `pack_nonzeros` looks at.
-PACK = 8
-# Row m lists the bits set in m.
-_SET_BITS = np.array(
-    [sorted(range(PACK), key=lambda bit: not mask >> bit & 1) for mask in range(1 << PACK)],
-    np.uint8,
 )
 
 
@@ -103,26 +94,21 @@ def transpose_square(typing: Any, source: Any, step: Any, target: Any, target_st
 
 
 @primitive
-def pack_nonzeros(typing: Any, source: Any, first: Any, indices: Any, kept: Any) -> Any:
-    """Of PACK reals, write the non-zero ones and their indices, and return how many.
-
-    All PACK places of `indices` and `kept` are overwritten.
-    """
+def nonzero_bits(typing: Any, source: Any) -> Any:
+    """A word whose bit k says whether source[k] is not zero."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        reals = emit_load(builder, values[0], PACK)
-        nonzero = builder.fcmp_unordered("!=", reals, reals.type(None))
-        mask = builder.zext(builder.bitcast(nonzero, ir.IntType(PACK)), I64)
-        table = context.insert_const_bytes(builder.module, _SET_BITS.tobytes(), "set_bits")
-        entry = emit_load(builder, builder.gep(table, [builder.mul(mask, I64(PACK))]), PACK)
-        chosen = builder.zext(entry, ir.VectorType(I32, PACK))
-        packed = reals
-        for lane in map(I32, range(PACK)):  # LLVM makes one permutation of this
-            picked = builder.extract_element(reals, builder.extract_element(chosen, lane))
-            packed = builder.insert_element(packed, picked, lane)
-        offset = emit_splat(builder, builder.trunc(values[1], I32), PACK)
-        emit_store(builder, values[2], builder.add(chosen, offset))
-        emit_store(builder, values[3], packed)
-        return llvm(builder, "llvm.ctpop.i64", I64, mask)
+        reals = emit_load(builder, values[0], 64)
+        return builder.bitcast(builder.fcmp_unordered("!=", reals, reals.type(None)), I64)
 
-    return types.int64(source, types.int64, indices, kept), emit
+    return types.int64(source), emit
+
+
+@primitive
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set. There must be one."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), emit

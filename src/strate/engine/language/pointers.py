@@ -71,15 +71,19 @@ def present(typing: Any, pointer: Any) -> Any:
     return types.boolean(pointer), emit
 
 
+def _cast(builder: Any, address: Any, pointer_type: Any) -> Any:
+    return (builder.inttoptr if address.type == I64 else builder.bitcast)(address, pointer_type)
+
+
 @primitive
 def as_pointer(typing: Any, address: Any, element: Any) -> Any:
-    """The address, as a pointer to a NumPy scalar type."""
+    """An address or a pointer, as a pointer to a NumPy scalar type."""
     result = PointerType(element.instance_type)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.inttoptr(values[0], context.get_value_type(result))
+        return _cast(builder, values[0], context.get_value_type(result))
 
-    return result(types.int64, element), emit
+    return result(address, element), emit
 
 
 @primitive
@@ -87,8 +91,7 @@ def prefetch(typing: Any, address: Any) -> Any:
     """Start fetching a cache line. Any address is safe."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        to_pointer = builder.bitcast if isinstance(address, PointerType) else builder.inttoptr
-        line = to_pointer(values[0], ir.IntType(8).as_pointer())
+        line = _cast(builder, values[0], ir.IntType(8).as_pointer())
         read, second_level, data = I32(0), I32(2), I32(1)
         llvm(builder, "llvm.prefetch.p0", ir.VoidType(), line, read, second_level, data)
 

@@ -39,6 +39,17 @@ def replace(typing: Any, word: Any, expected: Any, value: Any) -> Any:
 
 
 @primitive
+def drain(typing: Any) -> Any:
+    """Wait for streamed stores, which on x86 can be overtaken by later ones."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        if X86:
+            llvm(builder, "llvm.x86.sse.sfence", ir.VoidType())
+
+    return types.void(), emit
+
+
+@primitive
 def pause(typing: Any) -> Any:
     """Tell the core that this is a waiting loop."""
 

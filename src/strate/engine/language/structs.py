@@ -46,6 +46,14 @@ def address_of(instance: Any) -> int:
     return ctypes.addressof(instance)
 
 
+def at_address(layout: type[T], address: int) -> T:
+    return layout.from_address(address)  # type: ignore[attr-defined,no-any-return]
+
+
+def array_of(layout: Any, structs: list[Any]) -> Any:
+    return (layout * len(structs))(*structs)
+
+
 def size_of(layout: Any) -> int:
     return ctypes.sizeof(layout)
 

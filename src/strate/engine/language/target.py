@@ -12,9 +12,16 @@ class Simd(NamedTuple):
     bytes: int
     #: The width, in vectors, of a tile of six rows that leaves registers for its operands.
     tile_vectors: int
+    #: The same for a tile of two rows.
+    pair_vectors: int
 
 
-SIMDS = {"avx512": Simd(64, 4), "avx2": Simd(32, 2), "neon": Simd(16, 4), "sse": Simd(16, 2)}
+SIMDS = {
+    "avx512": Simd(64, 4, 8),
+    "avx2": Simd(32, 2, 6),
+    "neon": Simd(16, 4, 8),
+    "sse": Simd(16, 2, 5),
+}
 
 TRIPLE, CPU, FEATURES = cpu_target.target_context.codegen().magic_tuple()
 X86 = TRIPLE.startswith("x86_64")

@@ -1,5 +1,6 @@
 """A few rows of a few vectors, held in registers while a matrix product adds into them."""
 
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -51,17 +52,22 @@ def add_outer(typing: Any, tile: Any, column: Any, stride: Any, row: Any) -> Any
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         result, scalars, step, vectors = values
-        right = [
-            emit_load(builder, tile.place(builder, vectors, step, 0, j), vector.lanes)
-            for j in range(tile.width)
-        ]
-        for i in range(tile.height):
+
+        @cache
+        def left(i: int) -> Any:
             scalar = builder.load(tile.place(builder, scalars, step, i, 0))
-            left = emit_splat(builder, scalar, vector.lanes)
-            for j in range(tile.width):
-                operands = left, right[j], builder.extract_value(result, (i, j))
-                total = llvm(builder, f"llvm.fmuladd.{vector.suffix}", vector.ir, *operands)
-                result = builder.insert_value(result, total, (i, j))
+            return emit_splat(builder, scalar, vector.lanes)
+
+        @cache
+        def right(j: int) -> Any:
+            return emit_load(builder, tile.place(builder, vectors, step, 0, j), vector.lanes)
+
+        # Only the shorter side stays in registers: there is no room for the longer.
+        wide = tile.width > tile.height
+        for i, j in sorted(tile.cells, key=lambda cell: cell[wide]):
+            operands = left(i), right(j), builder.extract_value(result, (i, j))
+            total = llvm(builder, f"llvm.fmuladd.{vector.suffix}", vector.ir, *operands)
+            result = builder.insert_value(result, total, (i, j))
         return result
 
     return tile(tile, column, types.int64, row), emit

@@ -194,6 +194,18 @@ def store(typing: Any, pointer: Any, value: Any) -> Any:
 
 
 @primitive
+def stream(typing: Any, pointer: Any, value: Any) -> Any:
+    """Store past the caches, to an aligned address. Call `drain` before another thread reads."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place = builder.bitcast(values[0], value.ir.as_pointer())
+        access = builder.store(values[1], place, align=SIMD.bytes)
+        access.set_metadata("nontemporal", builder.module.add_metadata([I32(1)]))
+
+    return types.void(pointer, value), emit
+
+
+@primitive
 def load_some(typing: Any, pointer: Any, mask: Any) -> Any:
     """The chosen lanes, with zeros in the others, whose memory is not touched."""
     vector = vector_of(pointer)

@@ -1,0 +1,1 @@
+"""Timings of Strate beside its peers. `make bench` runs them."""

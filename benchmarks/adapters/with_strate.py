@@ -1,0 +1,26 @@
+"""The whole public call is timed: building the network, checking the data, planning."""
+
+import strate
+from benchmarks.adapters import Fit, Predict
+from benchmarks.workloads import EPOCHS, Data, Workload
+
+
+def prepare(workload: Workload, data: Data, cores: int) -> Fit:
+    sizes = data.sizes(workload)
+
+    def fit() -> Predict:
+        network = strate.Network(
+            sizes, activation=workload.activation, init="xavier_uniform", dtype=workload.dtype
+        )
+        strate.train(
+            network,
+            data.X,
+            data.y,
+            optimizer=workload.optimizer,
+            learning_rate=workload.learning_rate,
+            batch_size=workload.batch_size,
+            epochs=EPOCHS,
+        )
+        return network.predict
+
+    return fit

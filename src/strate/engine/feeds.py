@@ -1,0 +1,200 @@
+"""What a layer's weights multiply: the layer below, dense input or CSR input.
+
+A feed adds the two products that it takes part in: the weighted sums, and the weights' gradient.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from strate.arrays import Array, Rows, round_up
+from strate.engine.kernels import batches, sparse
+from strate.engine.kernels.common import Block, Finisher, Matrix
+from strate.engine.kernels.products import ALL_ROWS, Operand, Replay, multiply, replay
+from strate.engine.kernels.tiles import WORD
+from strate.engine.layout import (
+    Intake,
+    PlacedLayer,
+    Tensor,
+    address,
+    column_shares,
+    row_shares,
+    splits_by_columns,
+    teams,
+)
+from strate.engine.plan import Plan
+from strate.engine.products import csr_product, dense_product, round_shares, storing
+
+#: Gives the finisher that takes a tensor's gradient.
+Destination = Callable[[Tensor], Finisher]
+
+
+class Slab(NamedTuple):
+    """A range of a layer's inputs, and the parts that work on it."""
+
+    first: int
+    count: int
+    values: Matrix
+    parts: Sequence[int]
+    marks: int = 0
+
+    @property
+    def n_words(self) -> int:
+        return -(-self.count // WORD)
+
+
+class DenseFeed:
+    def __init__(self, plan: Plan, placed: PlacedLayer, slabs: list[Slab]) -> None:
+        self.plan, self.placed, self.slabs = plan, placed, slabs
+        self.by_columns = len(slabs) == 1 and splits_by_columns(
+            placed.columns, placed.panel, plan.pace
+        )
+
+    def add_sums(self, finisher: Finisher, zeros: int) -> None:
+        plan, placed = self.plan, self.placed
+        if len(self.slabs) == 1:
+            product = self._sums(self.slabs[0], placed.biases, finisher)
+            shares = round_shares(plan, placed.columns, placed.panel, by_columns=self.by_columns)
+            for part, share, rows in shares:
+                plan.add(part, multiply, product, share, rows=rows)
+            return
+        first = plan.matrix(placed.n_out, copies=2)
+        to_second = plan.chunk * first.stride
+        second = Matrix(first.data + to_second * plan.dtype.itemsize, first.stride)
+        halves = zip(self.slabs, (placed.biases, zeros), (first, second), strict=True)
+        for slab, start, result in halves:
+            product = self._sums(slab, start, storing(plan, result))
+            self._add_for_team(slab, multiply, product, placed.columns)
+        plan.add_by_rows(replay, Replay(first, finisher, to_second), placed.columns)
+
+    def tensor(self, slab: Slab) -> Tensor:
+        columns, n_parts = self.placed.columns, len(slab.parts)
+        if self.by_columns:
+            blocks = column_shares(slab.count, columns, self.placed.panel, n_parts)
+        else:
+            blocks = row_shares(slab.count, columns, n_parts)
+        shares = dict(zip(slab.parts, blocks, strict=True))
+        return Tensor(self._weights(slab), slab.count, columns, True, shares)
+
+    def add_gradient(
+        self, deltas: Matrix, destination: Destination, zeros: int, *, skips_idle_inputs: bool
+    ) -> list[Tensor]:
+        plan, tensors = self.plan, [self.tensor(slab) for slab in self.slabs]
+        for slab, tensor in zip(self.slabs, tensors, strict=True):
+            finisher = destination(tensor)
+            for part, share in tensor.shares.items():
+                left = Operand(slab.values.data, 1, slab.values.stride)
+                if slab.marks:
+                    left.marks_stride = n_words = -(-plan.chunk // WORD)
+                    left.marks = plan.allocate(slab.n_words * WORD * n_words, np.int64)
+                    marks = batches.MarkTransposition(slab.marks, slab.n_words, left.marks, n_words)
+                    plan.add(part, batches.transpose_marks, marks, share)
+                panel = self.placed.panel
+                product = dense_product(plan, left, deltas, ALL_ROWS, zeros, panel, finisher)
+                plan.add(part, multiply, product, share)
+        return tensors
+
+    def _weights(self, slab: Slab) -> Matrix:
+        whole = self.placed.weights
+        data = whole.data + slab.first * whole.stride * self.plan.dtype.itemsize
+        return Matrix(data, whole.stride, whole.panel, whole.panel_stride)
+
+    def _sums(self, slab: Slab, start: int, finisher: Finisher) -> object:
+        left = Operand(slab.values.data, slab.values.stride, 1, slab.marks, slab.n_words)
+        right, panel = self._weights(slab), self.placed.panel
+        return dense_product(self.plan, left, right, slab.count, start, panel, finisher)
+
+    def _add_for_team(
+        self, slab: Slab, kernel: Callable[..., None], operands: object, columns: int = 0
+    ) -> None:
+        for index, part in enumerate(slab.parts):
+            rows = index, len(slab.parts)
+            self.plan.add(part, kernel, operands, Block(columns=columns), rows=rows)
+
+
+class ArrayFeed(DenseFeed):
+    """Copies each round's rows out of an array, converting them and marking their non-zeros."""
+
+    def __init__(self, plan: Plan, placed: PlacedLayer, intake: Intake) -> None:
+        n_in, cut, marked = placed.n_in, intake.cut, intake.form == "marked"
+        ranges = [(0, cut), (cut, n_in - cut)] if cut else [(0, n_in)]
+        crews = teams(plan.n_parts) if cut else [range(plan.n_parts)]
+        slabs = []
+        for (first, count), parts in zip(ranges, crews, strict=True):
+            padded = round_up(count, WORD if marked else 1)
+            marks = plan.allocate(plan.chunk * padded // WORD, np.int64) if marked else 0
+            slabs.append(Slab(first, count, plan.matrix(padded), parts, marks))
+        super().__init__(plan, placed, slabs)
+        plan.barrier(row_local=not cut)
+        self._gatherings = [
+            batches.Gathering(batches.Source(), slab.count, slab.values, slab.marks, slab.n_words)
+            for slab in slabs
+        ]
+        for slab, gathering in zip(slabs, self._gatherings, strict=True):
+            self._add_for_team(slab, batches.gather, gathering)
+
+    def bind(self, X: Rows) -> None:
+        self._bound, start = X, address(X)
+        for slab, gathering in zip(self.slabs, self._gatherings, strict=True):
+            first = start + slab.first * X.strides[1]
+            gathering.source = batches.Source(first, X.itemsize, *X.strides)
+
+    def release(self) -> None:
+        self._bound = None
+
+
+class CsrFeed:
+    """Reads each round's rows where they lie."""
+
+    def __init__(self, plan: Plan, placed: PlacedLayer) -> None:
+        self.plan, self.placed = plan, placed
+        self.by_columns = splits_by_columns(placed.columns, placed.panel, plan.pace, csr=True)
+        begins, ends = (plan.allocate(plan.chunk, np.int64) for _ in range(2))
+        self._selection = batches.Selection(0, sparse.Lists(begins, ends, 0, 0))
+        self._bound: tuple[Array, ...] = ()
+        plan.add_by_rows(batches.select, self._selection)
+
+    def add_sums(self, finisher: Finisher, zeros: int) -> None:
+        plan, placed, lists = self.plan, self.placed, self._selection.result
+        self._sums = csr_product(plan, lists, placed.weights, placed.biases, placed.panel, finisher)
+        shares = round_shares(plan, placed.columns, placed.panel, by_columns=self.by_columns)
+        for part, share, rows in shares:
+            plan.add(part, sparse.multiply_sparse, self._sums, share, rows=rows)
+
+    def bind(self, X: Rows) -> None:
+        starts = np.ascontiguousarray(X.indptr, np.int64)
+        self._bound = starts, np.ascontiguousarray(X.indices, np.int32), X.data
+        lists = self._selection.result
+        self._selection.row_starts, lists.indices, lists.values = map(address, self._bound)
+        self._sums.left = lists
+
+    def release(self) -> None:
+        self._bound = ()
+
+    def add_gradient(
+        self, deltas: Matrix, destination: Destination, zeros: int, *, skips_idle_inputs: bool
+    ) -> list[Tensor]:
+        """The input must be bound first, and for good."""
+        plan, n_in, columns = self.plan, self.placed.n_in, self.placed.columns
+        if self.by_columns:
+            blocks = column_shares(n_in, columns, self.placed.panel, plan.n_parts)
+        else:
+            blocks = row_shares(n_in, columns, plan.n_parts)
+        tensor = Tensor(self.placed.weights, n_in, columns, True, dict(enumerate(blocks)))
+        room = int(np.sort(np.diff(self._bound[0]))[-plan.chunk :].sum())
+        for part, share in tensor.shares.items():
+            begins, ends = (plan.allocate(n_in, np.int64) for _ in range(2))
+            lists = sparse.Lists(begins, ends, plan.allocate(room, np.int32), plan.allocate(room))
+            plan.add(part, sparse.regroup, sparse.Regrouping(self._sums.left, lists, n_in), share)
+            product = csr_product(
+                plan,
+                lists,
+                deltas,
+                zeros,
+                self.placed.panel,
+                destination(tensor),
+                skips_empty_rows=skips_idle_inputs,
+            )
+            plan.add(part, sparse.multiply_sparse, product, share)
+        return [tensor]

@@ -1,0 +1,83 @@
+"""A list of stages in the making, and the memory that they point to."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from strate.arrays import Array, aligned_zeros, row_stride
+from strate.engine.kernels.common import Block, Finisher, Matrix
+from strate.engine.kernels.interpreter import Instruction, Portion
+from strate.engine.language.compiler import Kernel, compiled
+from strate.engine.language.structs import address_of
+from strate.engine.layout import Pace, address
+
+T = TypeVar("T")
+
+
+class Plan:
+    """The stages of one team of parts, for whole rounds or for one half of each."""
+
+    def __init__(self, dtype: np.dtype[Any], pace: Pace, half: int | None = None) -> None:
+        self.dtype, self.pace = dtype, pace
+        self.chunk, self.n_parts = pace.chunk, pace.n_parts
+        #: For each phase, each part's stages.
+        self.phases: list[list[list[Instruction]]] = []
+        self._portion = Portion(0, 1) if half is None else Portion(half, 2)
+        self._kernels = compiled(dtype)
+        self._kept: list[Any] = []
+        self._row_local = False
+
+    def keep(self, owner: T) -> T:
+        """Keep memory alive for as long as kernels may point to it."""
+        self._kept.append(owner)
+        return owner
+
+    def zeros(self, count: int, dtype: DTypeLike | None = None) -> Array:
+        return self.keep(aligned_zeros(count, self.dtype if dtype is None else dtype))
+
+    def allocate(self, count: int, dtype: DTypeLike | None = None) -> int:
+        return address(self.zeros(count, dtype))
+
+    def matrix(self, width: int, copies: int = 1) -> Matrix:
+        """Room for a row of `width` values for each example of a round."""
+        stride = row_stride(width, self.dtype.itemsize)
+        return Matrix(self.allocate(copies * self.chunk * stride), stride)
+
+    def finisher(self, kernel: Kernel, operands: Any) -> Finisher:
+        return Finisher(self._kernels[kernel].address, address_of(self.keep(operands)))
+
+    def new_phase(self) -> None:
+        """Make the stages that follow wait for all before them, in the other team too."""
+        self.phases.append([[] for _ in range(self.n_parts)])
+        self._row_local = False
+
+    def barrier(self, *, row_local: bool = False) -> None:
+        """Make the stages that follow wait for the team's earlier ones.
+
+        Stages that touch only their own part's rows need not wait for others of their kind.
+        """
+        if not self.phases or (self.n_parts > 1 and not (row_local and self._row_local)):
+            self.new_phase()
+        self._row_local = row_local
+
+    def add(
+        self,
+        part: int,
+        kernel: Kernel,
+        operands: Any,
+        share: Block,
+        *,
+        rows: tuple[int, int] = (0, 0),
+        only_closing: bool = False,
+    ) -> None:
+        """Add a stage. With `rows=(i, n)`, it covers the i-th of n shares of the round's rows."""
+        addresses = self._kernels[kernel].address, address_of(self.keep(operands))
+        self.phases[-1][part].append(
+            Instruction(*addresses, share, self._portion, Portion(*rows), only_closing)
+        )
+
+    def add_by_rows(self, kernel: Kernel, operands: Any, columns: int = 0) -> None:
+        self.barrier(row_local=True)
+        for part in range(self.n_parts):
+            self.add(part, kernel, operands, Block(columns=columns), rows=(part, self.n_parts))

@@ -1,0 +1,83 @@
+"""Describing matrix products to the kernels, and sharing them between parts."""
+
+import ctypes
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from strate.engine.kernels import activations, sparse, tiles
+from strate.engine.kernels.common import Block, Finisher, Matrix
+from strate.engine.kernels.products import Operand, Product
+from strate.engine.language.compiler import compiled
+from strate.engine.language.structs import address_of
+from strate.engine.layout import column_shares
+from strate.engine.plan import Plan
+
+#: The part of the first-level cache that is for the right-hand side of a product.
+DEPTH_BLOCK_BYTES = 20 << 10
+
+
+def dense_product(
+    plan: Plan,
+    left: Operand,
+    right: Matrix,
+    depth: int,
+    start: int,
+    panel: int,
+    finisher: Finisher,
+) -> Product:
+    words = max(1, round(DEPTH_BLOCK_BYTES / (tiles.WORD * panel * plan.dtype.itemsize)))
+    table = _tile_table(plan.dtype, bool(left.marks))
+    return Product(
+        left, right, depth, start, panel, words * tiles.WORD, address_of(table), finisher
+    )
+
+
+def csr_product(
+    plan: Plan,
+    left: sparse.Lists,
+    right: Matrix,
+    start: int,
+    panel: int,
+    finisher: Finisher,
+    *,
+    skips_empty_rows: bool = False,
+) -> sparse.SparseProduct:
+    table = address_of(_row_table(plan.dtype))
+    return sparse.SparseProduct(left, right, start, panel, skips_empty_rows, table, finisher)
+
+
+def storing(plan: Plan, result: Matrix) -> Finisher:
+    """A finisher that only keeps a product with one row per example."""
+    operands = activations.Activation(activations.IDENTITY, result)
+    return plan.finisher(activations.activate, operands)
+
+
+def round_shares(
+    plan: Plan, columns: int, panel: int, *, by_columns: bool
+) -> Iterator[tuple[int, Block, tuple[int, int]]]:
+    """Begin a product with one row per example: each part, its block, and its share of rows."""
+    plan.barrier(row_local=not by_columns)
+    if by_columns:
+        for part, share in enumerate(column_shares(0, columns, panel, plan.n_parts)):
+            yield part, share, (0, 1)
+    else:
+        for part in range(plan.n_parts):
+            yield part, Block(columns=columns), (part, plan.n_parts)
+
+
+@cache
+def _tile_table(dtype: np.dtype[Any], marked: bool) -> Any:
+    table = (ctypes.c_int64 * tiles.TABLE_STRIDE * tiles.WIDEST)()
+    for row, shapes in zip(table, tiles.MARKED_TILES if marked else tiles.PLAIN_TILES, strict=True):
+        for index, (kernel, height) in enumerate(shapes):
+            row[2 * index : 2 * index + 2] = compiled(dtype)[kernel].address, height
+    return table
+
+
+@cache
+def _row_table(dtype: np.dtype[Any]) -> Any:
+    addresses = [compiled(dtype)[kernel].address for kernel in sparse.ROW_KERNELS]
+    return (ctypes.c_int64 * len(addresses))(*addresses)
