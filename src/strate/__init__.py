@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from strate.analysis.flow import gradient_flow as gradient_flow
     from strate.errors import DataError as DataError
     from strate.errors import DivergenceError as DivergenceError
     from strate.errors import InterruptedWarning as InterruptedWarning
@@ -31,6 +32,7 @@ _HOMES = {
     "Model": "model",
     "load": "storage",
     "save": "storage",
+    "gradient_flow": "analysis.flow",
 }
 __all__ = list(_HOMES)
 

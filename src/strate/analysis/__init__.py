@@ -1,0 +1,1 @@
+"""Looking inside a network, and the textbook's constructions. One concept to a file."""
