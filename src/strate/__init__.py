@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from strate import plots as plots
     from strate.analysis.bumps import bump_network as bump_network
+    from strate.analysis.diagnosis import Finding as Finding
+    from strate.analysis.diagnosis import diagnose as diagnose
     from strate.analysis.flow import gradient_flow as gradient_flow
     from strate.analysis.gates import logic_gate as logic_gate
     from strate.analysis.gradient_check import check_gradients as check_gradients
@@ -44,6 +46,8 @@ _HOMES = {
     "Network": "network",
     "History": "training",
     "train": "training",
+    "diagnose": "analysis.diagnosis",
+    "Finding": "analysis.diagnosis",
     "sweep": "training.sweep",
     "Sweep": "training.trials",
     "Model": "model",

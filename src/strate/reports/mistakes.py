@@ -19,7 +19,7 @@ def confusion_matrix(y: ArrayLike, predicted: ArrayLike, *, ax: Axes | None = No
     """
     pair = _paired(np.asarray(y), np.asarray(predicted))
     classes, indices = np.unique(pair, return_inverse=True)
-    indices, names = indices.reshape(pair.shape), [literal(label) for label in classes]
+    indices, names = indices.reshape(pair.shape), [literal(label, 16) for label in classes]
     if len(classes) > _MOST_CLASSES:
         mistakes = np.bincount(indices[:, indices[0] != indices[1]].ravel(), minlength=len(names))
         kept = np.sort(np.argsort(-mistakes, kind="stable")[: _MOST_CLASSES - 1])

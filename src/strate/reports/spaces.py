@@ -83,7 +83,9 @@ def hidden_space(
     if network.output in ("softmax", "sigmoid"):
         _scatter(ax, points, labels, np.unique(labels))
     else:
-        dots = ax.scatter(*points.T, c=labels, s=14, cmap="viridis", rasterized=True)
+        dots = ax.scatter(
+            points[:, 0], points[:, 1], c=labels, s=14, cmap="viridis", rasterized=True
+        )
         ax.figure.colorbar(dots, ax=ax, label="target")
     return ax
 
@@ -95,7 +97,7 @@ def _scatter(ax: Axes, points: Array, labels: Array, classes: Array) -> None:
         across, up = points[labels == label].T
         style: dict[str, Any] = {"color": colour(index), "marker": marker(index)}
         dots = ax.scatter(across, up, size, edgecolors="white", linewidths=0.3, zorder=3, **style)
-        entries.append((dots, literal(label)))
+        entries.append((dots, literal(label, 20)))
     legend(ax, entries, loc="center left", bbox_to_anchor=(1, 0.5))
 
 

@@ -15,7 +15,6 @@ GREY = "#666666"
 #: Blue below zero, red above.
 SIGNED = "RdBu_r"
 _MARKERS = "os^Dv<>PX"
-_LONGEST_LABEL = 28
 _MOST_IN_LEGEND = 16
 
 
@@ -28,11 +27,11 @@ def marker(index: int) -> str:
     return _MARKERS[index % len(_MARKERS)]
 
 
-def literal(label: Any) -> str:
+def literal(label: Any, longest: int = 40) -> str:
     """A user's label, which Matplotlib will not read as a formula, cut to a length that fits."""
     text = printable(str(label)).replace("\n", " ")
-    if len(text) > _LONGEST_LABEL:  # labels often differ only at one end
-        text = f"{text[: _LONGEST_LABEL - 9]}…{text[-8:]}"
+    if len(text) > longest:  # labels often differ only at one end
+        text = f"{text[: longest - 6]}…{text[-5:]}"
     return text.replace("$", r"\$")
 
 

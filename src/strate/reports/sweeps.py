@@ -31,7 +31,7 @@ def sweep(
 
     def column_of(trial: Trial) -> str:
         labels = dict(zip(result.varied, trial.labels, strict=True))
-        return literal(", ".join(labels[name] for name in names))
+        return ", ".join(labels[name] for name in names)
 
     trials = sorted(result, key=lambda trial: -(trial.settings.get("learning_rate") or 0))
     columns, best = list(dict.fromkeys(map(column_of, trials))), result.best
@@ -59,7 +59,7 @@ def sweep(
     if result.metric == "loss" and losses and max(losses) > 30 * min(losses):
         ax.set_yscale("log")
     crowded = sum(map(len, columns)) > 45
-    ax.set_xticks(range(len(columns)), columns, minor=False, rotation=90 * crowded)
+    ax.set_xticks(range(len(columns)), list(map(literal, columns)), rotation=90 * crowded)
     ax.set_xlim(-0.6, max(len(columns), 1) - 0.4)
     ax.margins(y=0.18)
     if entries:

@@ -1,0 +1,81 @@
+"""`strate.diagnose`: what went wrong in a training, and what to try."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from strate.analysis.diagnosis import gradients, outcome, progress, scales, units
+from strate.analysis.diagnosis.evidence import Evidence
+from strate.analysis.diagnosis.findings import Finding, Findings
+from strate.arrays import Rows
+from strate.errors import DataError, SettingError
+from strate.network import Network
+from strate.training import History
+
+__all__ = ["Finding", "Findings", "diagnose"]
+
+
+def diagnose(
+    network: Network,
+    X: Rows,
+    y: ArrayLike,
+    *,
+    history: History | None = None,
+    validation: tuple[Any, ...] | None = None,
+    sample_weight: ArrayLike | None = None,
+    columns: Sequence[Any] | None = None,
+) -> Findings:
+    """What is wrong with a trained network: a list, with causes before their symptoms.
+
+    It is empty when all is well. It reads a sample of the rows, the same one each time.
+
+    Args:
+        X, y, sample_weight: The training data, as the network was given it.
+        history: What `train` returned, or the `history` of a `DivergenceError`.
+        validation: `(X, y)` or `(X, y, sample_weight)`, not trained on, to reveal overfitting.
+            By default the history's validation figures are used, if it has any.
+        columns: Names for the inputs. By default a data frame's own, or else numbers from 0.
+    """
+    if not isinstance(network, Network):
+        raise SettingError(f"diagnose takes a Network first; got {type(network).__name__}.")
+    if history is not None and not isinstance(history, History):
+        raise SettingError(f"history must be what train returned; got {type(history).__name__}.")
+    if validation is not None and (
+        not isinstance(validation, tuple | list) or len(validation) not in (2, 3)
+    ):
+        raise DataError("validation must be (X, y) or (X, y, sample_weight).")
+    if columns is not None and len(columns) != network.sizes[0]:
+        raise SettingError(f"columns must name {network.sizes[0]} inputs; got {len(columns)}.")
+    names = getattr(X, "columns", None) if columns is None else columns
+    with np.errstate(all="ignore"):  # a broken network overflows, and that is evidence too
+        evidence = Evidence(network, (X, y, sample_weight), validation, history)
+        return Findings(filter(None, _examine(evidence, names)))
+
+
+def _examine(run: Evidence, names: Sequence[Any] | None) -> Iterator[Finding | None]:
+    """A fault makes other checks fire too. Those are left out where their advice would mislead."""
+    # A network that fits its data is free to saturate, to lose units, and to go on improving.
+    unscaled = None if run.fit.solved else scales.unscaled_input(run, names)
+    yield unscaled
+    if diverged := progress.diverged(run):
+        yield gradients.exploding_gradient(run) if run.weights_predate_divergence else None
+        yield diverged
+        return
+    yield (twins := units.symmetric_units(run))
+    yield (collapse := units.affine_collapse(run))
+    yield (overfitting := outcome.overfitting(run))
+    if run.fit.solved:
+        return
+    causes = [unscaled, twins]
+    if not twins and not run.crushed_by_penalty:
+        inside = [units.dead_units(run), units.saturated_units(run)]
+        if not inside[0]:
+            inside += [gradients.exploding_gradient(run), gradients.vanishing_gradient(run)]
+        yield from inside
+        causes += inside
+    if not any(causes) and not overfitting:
+        causes = [progress.still_improving(run) or (None if collapse else progress.plateau(run))]
+        yield causes[0]
+    yield outcome.no_better_than_constant(run, explained=any([*causes, collapse]))

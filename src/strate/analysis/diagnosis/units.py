@@ -1,0 +1,91 @@
+"""Hidden units that do no work."""
+
+import numpy as np
+
+from strate.analysis.diagnosis.evidence import Evidence
+from strate.analysis.diagnosis.findings import Finding
+from strate.analysis.diagnosis.scales import STANDARDISE, column_sizes
+from strate.maths.activations import ACTIVATIONS
+from strate.maths.passes import Layer
+
+#: A unit is dead if its input never rises above this.
+_DEAD_BELOW = {"relu": 0.0, "silu": -10.0}
+#: Beyond this input, the slope is under a hundredth of its peak.
+_FLAT_BEYOND = {"tanh": 3.0, "sigmoid": 6.0}
+MOSTLY, NEARLY_ALL = 0.7, 0.9
+#: With this many units alive, a layer can spare the others.
+ENOUGH_UNITS = 16
+_WEIGHTS_COMPARED = 64
+
+
+def dead_units(run: Evidence) -> Finding | None:
+    for number, (layer, u) in enumerate(zip(run.network.layers, run.fit.seen.u, strict=True), 1):
+        if layer.function not in _DEAD_BELOW or layer.residual:
+            continue
+        width, dead = u.shape[1], int((u.max(axis=0) <= _DEAD_BELOW[layer.function]).sum())
+        if dead >= (NEARLY_ALL if width - dead >= ENOUGH_UNITS else MOSTLY) * width:
+            cures = [run.calmer_rate(), "activation='leaky_relu'"]
+            first, second = cures if run.rate_is_high or not run.history else cures[::-1]
+            return Finding(
+                "dead_units",
+                f"{dead:,} of the {width:,} {layer.function} units of layer {number} give zero "
+                f"for all {len(u):,} rows examined, so no gradient reaches them.",
+                f"Start again with {first}. Or try {second}.",
+            )
+    return None
+
+
+def saturated_units(run: Evidence) -> Finding | None:
+    for number, (layer, u) in enumerate(zip(run.network.layers, run.fit.seen.u, strict=True), 1):
+        if layer.function not in _FLAT_BEYOND:
+            continue
+        flat = float(np.mean(np.abs(u) > _FLAT_BEYOND[layer.function]))
+        if flat >= MOSTLY:
+            if number == 1 and column_sizes(run.sample.X)[1].max(initial=0) > 5:
+                cure = STANDARDISE
+            elif run.rate_is_high:
+                cure = f"Start again with {run.calmer_rate()}."
+            else:
+                cure = f"Start again from smaller weights, with init='{_suited_init(layer)}'."
+            return Finding(
+                "saturated_units",
+                f"{flat:.0%} of the values of layer {number} lie on the flat ends of "
+                f"{layer.function}, where the slope is under 1% of its peak.",
+                f"{cure} Or try activation='relu'.",
+            )
+    return None
+
+
+def symmetric_units(run: Evidence) -> Finding | None:
+    for number, layer in enumerate(run.network.layers[:-1], 1):
+        width, n_inputs = layer.weights.shape
+        some = layer.weights[:, :: -(-n_inputs // _WEIGHTS_COMPARED)]
+        # Twins give the same value under any mixture of their weights, and no others do.
+        marks = np.sort(some @ np.sin(np.arange(1, some.shape[1] + 1)) + layer.biases)
+        distinct = 1 + int((np.diff(marks) > 1e-6 * np.abs(marks[1:])).sum())
+        if 2 * distinct <= width:
+            return Finding(
+                "symmetric_units",
+                f"The {width:,} units of layer {number} do the work of {distinct:,}: units that "
+                "start with equal weights get equal gradients, and stay equal.",
+                f"Start from random weights, with init='{_suited_init(layer)}'.",
+            )
+    return None
+
+
+def affine_collapse(run: Evidence) -> Finding | None:
+    network = run.network
+    if set(network.activations) != {"identity"} or network.layer_norm:
+        return None
+    n_inputs, n_outputs = network.sizes[0], network.sizes[-1]
+    return Finding(
+        "affine_collapse",
+        f"No hidden layer has an activation, so the {len(network.layers)} layers fold into one: "
+        f"these {network.n_parameters:,} parameters can do no more than the "
+        f"{(n_inputs + 1) * n_outputs:,} of a one-layer model.",
+        "Try activation='relu'. If a linear model is what you want, drop the hidden layers.",
+    )
+
+
+def _suited_init(layer: Layer) -> str:
+    return ACTIVATIONS[layer.function].init
