@@ -34,14 +34,14 @@ class Slab(NamedTuple):
     """A range of a layer's inputs, and the parts that work on it."""
 
     first: int
-    count: int
+    width: int
     values: Matrix
     parts: Sequence[int]
     marks: int = 0
 
     @property
     def n_words(self) -> int:
-        return -(-self.count // WORD)
+        return -(-self.width // WORD)
 
 
 class DenseFeed:
@@ -71,11 +71,11 @@ class DenseFeed:
     def tensor(self, slab: Slab) -> Tensor:
         columns, n_parts = self.placed.columns, len(slab.parts)
         if self.by_columns:
-            blocks = column_shares(slab.count, columns, self.placed.panel, n_parts)
+            blocks = column_shares(slab.width, columns, self.placed.panel, n_parts)
         else:
-            blocks = row_shares(slab.count, columns, n_parts)
+            blocks = row_shares(slab.width, columns, n_parts)
         shares = dict(zip(slab.parts, blocks, strict=True))
-        return Tensor(self._weights(slab), slab.count, columns, True, shares)
+        return Tensor(self._weights(slab), slab.width, columns, True, shares)
 
     def add_gradient(
         self, deltas: Matrix, destination: Destination, zeros: int, *, skips_idle_inputs: bool
@@ -103,7 +103,7 @@ class DenseFeed:
     def _sums(self, slab: Slab, start: int, finisher: Finisher) -> object:
         left = Operand(slab.values.data, slab.values.stride, 1, slab.marks, slab.n_words)
         right, panel = self._weights(slab), self.placed.panel
-        return dense_product(self.plan, left, right, slab.count, start, panel, finisher)
+        return dense_product(self.plan, left, right, slab.width, start, panel, finisher)
 
     def _add_for_team(
         self, slab: Slab, kernel: Callable[..., None], operands: object, columns: int = 0
@@ -121,14 +121,14 @@ class ArrayFeed(DenseFeed):
         ranges = [(0, cut), (cut, n_in - cut)] if cut else [(0, n_in)]
         crews = teams(plan.n_parts) if cut else [range(plan.n_parts)]
         slabs = []
-        for (first, count), parts in zip(ranges, crews, strict=True):
-            padded = round_up(count, WORD if marked else 1)
+        for (first, width), parts in zip(ranges, crews, strict=True):
+            padded = round_up(width, WORD if marked else 1)
             marks = plan.allocate(plan.chunk * padded // WORD, np.int64) if marked else 0
-            slabs.append(Slab(first, count, plan.matrix(padded), parts, marks))
+            slabs.append(Slab(first, width, plan.matrix(padded), parts, marks))
         super().__init__(plan, placed, slabs)
         plan.barrier(row_local=not cut)
         self._gatherings = [
-            batches.Gathering(batches.Source(), slab.count, slab.values, slab.marks, slab.n_words)
+            batches.Gathering(batches.Source(), slab.width, slab.values, slab.marks, slab.n_words)
             for slab in slabs
         ]
         for slab, gathering in zip(slabs, self._gatherings, strict=True):

@@ -83,8 +83,8 @@ def panel_width(n_columns: int, lanes: int, pace: Pace, form: str = "plain") -> 
     """Tiles of many rows are narrow. Those of one or two must be wide to keep the core busy."""
     n_vectors = -(-n_columns // lanes)
     if form == "plain" and pace.chunk >= SHORT:
-        return int(min(n_vectors, SIMD.tile_vectors) * lanes)
-    n_panels = -(-n_vectors // (SIMD.pair_vectors if form == "marked" else WIDEST))
+        return int(min(n_vectors, SIMD.tall_width) * lanes)
+    n_panels = -(-n_vectors // WIDEST)
     if form != "marked" and n_vectors >= 3 * pace.n_parts:
         n_panels = round_up(n_panels, pace.n_parts)
     return -(-n_vectors // n_panels) * lanes
@@ -111,10 +111,6 @@ def replicates(architecture: Architecture, intake: Intake, batch_size: int) -> b
     activations = [batch_size * (n_in + n_out) for n_in, n_out in shapes]
     if intake.cut:
         activations[0] = batch_size * shapes[0][1]
-    import os
-
-    if "REP" in os.environ:
-        return os.environ["REP"] == "1"
     return sum(n_in * n_out for n_in, n_out in shapes) < sum(activations)
 
 

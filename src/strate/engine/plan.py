@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from strate.arrays import Array, aligned_zeros, row_stride
+from strate.arrays import CACHE_LINE, Array, aligned_zeros, round_up, row_stride
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.interpreter import Instruction, Portion
 from strate.engine.language.compiler import Kernel, compiled
@@ -13,6 +13,8 @@ from strate.engine.language.structs import address_of
 from strate.engine.layout import Pace, address
 
 T = TypeVar("T")
+# Small buffers are cut from blocks, since each NumPy array takes microseconds to make.
+_BLOCK_BYTES = 64 << 10
 
 
 class Plan:
@@ -27,6 +29,7 @@ class Plan:
         self._kernels = compiled(dtype)
         self._kept: list[Any] = []
         self._row_local = False
+        self._free = self._room = 0
 
     def keep(self, owner: T) -> T:
         """Keep memory alive for as long as kernels may point to it."""
@@ -37,7 +40,14 @@ class Plan:
         return self.keep(aligned_zeros(count, self.dtype if dtype is None else dtype))
 
     def allocate(self, count: int, dtype: DTypeLike | None = None) -> int:
-        return address(self.zeros(count, dtype))
+        """The address of zeros on cache lines of their own."""
+        itemsize = self.dtype.itemsize if dtype is None else np.dtype(dtype).itemsize
+        size = round_up(count * itemsize + 1, 2 * CACHE_LINE)
+        if size > self._room:
+            self._room = max(size, _BLOCK_BYTES)
+            self._free = address(self.zeros(self._room, np.uint8))
+        self._free, self._room = self._free + size, self._room - size
+        return self._free - size
 
     def matrix(self, width: int, copies: int = 1) -> Matrix:
         """Room for a row of `width` values for each example of a round."""

@@ -40,7 +40,7 @@ class Program:
                 for part, stages in enumerate(parts, phase * pace.n_parts + first_part):
                     lists[part] += stages
         instructions = array_of(Instruction, [stage for stages in lists for stage in stages])
-        self._words = memory.zeros(SPACING * (pace.n_parts + 1), np.int64)
+        self._words = memory.zeros(SPACING * (2 * pace.n_parts + 1), np.int64)
         machine = Machine(
             address_of(memory.keep(instructions)),
             address(memory.keep(np.array([0, *accumulate(map(len, lists))], np.int64))),
@@ -57,7 +57,7 @@ class Program:
     def run(self, order: int, count: int, batch_size: int, schedule: int, update: int = 0) -> None:
         """Run every round of an epoch, returning to Python often enough to answer Ctrl-C."""
         chunk, n_parts, rounds_per_call = self._pace
-        epoch, phase = self._epoch, self._words.item(0) // 2
+        epoch, phase = self._epoch, self._words.item(0)
         epoch.order, epoch.count, epoch.batch_size = order, count, batch_size
         epoch.schedule, epoch.first_update, epoch.first_phase = schedule, update, phase
         n_batches, rest = divmod(count, batch_size)

@@ -32,7 +32,7 @@ def tanh(z: Array) -> Array:
 
 
 def tanh_slope(z: Array) -> Array:
-    return 1 - tanh(z) ** 2
+    return np.asarray(1 - tanh(z) ** 2)
 
 
 def relu(z: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from strate.engine.kernels.common import Block, Matrix, Round
+from strate.engine.kernels.common import Block, Matrix, Round, whole_value
 from strate.engine.kernels.functions import exp, mix, split_exp
 from strate.engine.language.bits import uniform
 from strate.engine.language.compiler import inline, kernel
@@ -23,6 +23,21 @@ from strate.maths.activations import LEAK
 
 FUNCTIONS = ("identity", "relu", "leaky_relu", "sigmoid", "silu", "tanh", "step")
 IDENTITY, RELU, LEAKY_RELU, SIGMOID, SILU, TANH, STEP = range(len(FUNCTIONS))
+
+
+@inline
+def walk(block: Block, stride: int) -> tuple[int, int, tuple[int, int], tuple[int, int]]:
+    """How many runs of how many vectors cover a block, and the steps across and along them.
+
+    Each step is a pair: in the block, and in a matrix with this stride. Only a narrow block is
+    walked down its columns, since the CPU then fetches ahead into another thread's rows.
+    """
+    width, down, sideways = (
+        block.columns // lanes(block),
+        (block.stride, stride),
+        (lanes(block), lanes(block)),
+    )
+    return (block.rows, width, down, sideways) if width > 4 else (width, block.rows, sideways, down)
 
 
 @inline
@@ -65,27 +80,45 @@ class Activation:
     seed: int = 0
 
 
-@kernel
-def activate(op: Activation, round: Round, block: Block) -> None:
-    function, result, slopes, stride = op.function, op.result.data, op.slopes, op.result.stride
-    skipped, dropout, boost = op.skipped, op.dropout, 1 / (1 - op.dropout)
-    key = mix(mix(np.uint64(op.seed)) + np.uint64(round.update))
-    first_draw = round.offset * stride
-    for column in range(0, block.columns, lanes(op)):
-        source = block.values + column
-        place = block.row * stride + block.column + column
-        for _ in range(block.rows):
-            a, slope = value_and_slope(function, load(source))
-            if dropout:
-                kept = where(uniform(a, key, first_draw + place) < dropout, 0.0, boost)
-                a, slope = a * kept, slope * kept
-            if present(skipped):
-                a = a + load(skipped + place)
+@inline
+def apply(function: int, op: Activation, block: Block, to_second: int) -> None:
+    result, slopes, stride = op.result.data, op.slopes, op.result.stride
+    n_runs, length, across, along = walk(block, stride)
+    for run in range(n_runs):
+        source = block.values + run * across[0]
+        place = block.row * stride + block.column + run * across[1]
+        for _ in range(length):
+            a, slope = value_and_slope(function, whole_value(source, to_second))
             store(result + place, a)
             if present(slopes):
                 store(slopes + place, slope)
-            source = source + block.stride
-            place += stride
+            source, place = source + along[0], place + along[1]
+
+
+@kernel
+def activate(op: Activation, round: Round, block: Block) -> None:
+    # For the cheapest functions, choosing inside the loop would cost more than computing.
+    if op.function == RELU and not block.to_second:
+        apply(RELU, op, block, 0)
+    elif op.function == IDENTITY and not block.to_second:
+        apply(IDENTITY, op, block, 0)
+    else:
+        apply(op.function, op, block, block.to_second)
+    if not op.dropout and not present(op.skipped):
+        return
+    result, stride, boost = op.result.data, op.result.stride, 1 / (1 - op.dropout)
+    key = mix(mix(np.uint64(op.seed)) + np.uint64(round.update))
+    for row in range(block.row, block.row + block.rows):
+        first = row * stride + block.column
+        for place in range(first, first + block.columns, lanes(op)):
+            a = load(result + place)
+            if op.dropout:
+                kept = where(
+                    uniform(a, key, round.offset * stride + place) < op.dropout, 0.0, boost
+                )
+                a = a * kept
+                store(op.slopes + place, load(op.slopes + place) * kept)
+            store(result + place, a + load(op.skipped + place) if present(op.skipped) else a)
 
 
 @struct
@@ -105,15 +138,15 @@ class Chain:
 def chain(op: Chain, round: Round, block: Block) -> None:
     deltas, slopes, stride = op.deltas.data, op.slopes, op.deltas.stride
     from_above, to_below = op.from_above, op.to_below
-    for column in range(0, block.columns, lanes(op)):
-        source = block.values + column
-        place = block.row * stride + block.column + column
-        for _ in range(block.rows):
+    n_runs, length, across, along = walk(block, stride)
+    for run in range(n_runs):
+        source = block.values + run * across[0]
+        place = block.row * stride + block.column + run * across[1]
+        for _ in range(length):
             gradient = load(source)
             if present(from_above):
                 gradient = gradient + load(from_above + place)
             if present(to_below):
                 store(to_below + place, gradient)
             store(deltas + place, gradient * load(slopes + place))
-            source = source + block.stride
-            place += stride
+            source, place = source + along[0], place + along[1]

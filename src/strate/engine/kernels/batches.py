@@ -7,13 +7,13 @@ from strate.engine.kernels.common import Block, Matrix, Round
 from strate.engine.kernels.functions import mix
 from strate.engine.kernels.sparse import Lists
 from strate.engine.kernels.tiles import WORD
-from strate.engine.language.bits import nonzero_bits
+from strate.engine.language.bits import mark_nonzeros, transpose_bits
 from strate.engine.language.compiler import inline, kernel
 from strate.engine.language.pointers import Bytes, Integers, Reals, as_pointer, prefetch, present
 from strate.engine.language.structs import struct
 from strate.engine.language.vectors import lanes, load_as, store
 
-READ_AHEAD_BYTES = 4096
+LONGEST_FETCH = 4096
 
 
 @struct
@@ -53,15 +53,16 @@ def copy_row(source: Bytes, step: int, result: Reals, count: int) -> None:
 def gather(op: Gathering, round: Round, share: Block) -> None:
     address, itemsize, stride = op.source.address, op.source.itemsize, op.source.stride
     count, step = op.n_columns, op.source.step // itemsize
-    # Shuffled rows lie at random in memory, where the CPU cannot guess the next.
-    wanted = min(count * itemsize, READ_AHEAD_BYTES) if step == 1 else 1
-    ahead, last_row = share.row, share.row + share.rows
-    for row in range(share.row, last_row):
-        while ahead < last_row and (ahead - row - 1) * wanted < READ_AHEAD_BYTES:
-            start = address + round.order[ahead] * stride
-            for line in range(start & -CACHE_LINE, start + wanted, CACHE_LINE):
+    # Shuffled rows lie at random in memory, where the CPU cannot guess the next. If they are
+    # short, fetch the next round's, which have all this round to arrive.
+    size = min(count * itemsize, LONGEST_FETCH) if step == 1 else 1
+    short = size * share.rows <= 4 * LONGEST_FETCH
+    lead = round.to_next if short else LONGEST_FETCH // size + 1
+    for row in range(share.row, share.row + share.rows):
+        if row + lead < round.to_next + round.remaining:
+            start = address + round.order[row + lead] * stride
+            for line in range(start & -CACHE_LINE, start + size, CACHE_LINE):
                 prefetch(line)
-            ahead += 1
         start, result = address + round.order[row] * stride, op.result.data + row * op.result.stride
         if itemsize == 4:
             copy_row(as_pointer(start, np.float32), step, result, count)
@@ -71,7 +72,7 @@ def gather(op: Gathering, round: Round, share: Block) -> None:
             copy_row(as_pointer(start, np.uint8), step, result, count)
         if present(op.marks):
             for word in range(op.marks_stride):
-                op.marks[row * op.marks_stride + word] = nonzero_bits(result + word * WORD)
+                mark_nonzeros(result + word * WORD, op.marks + (row * op.marks_stride + word))
 
 
 @struct
@@ -86,23 +87,21 @@ class MarkTransposition:
 @kernel
 def transpose_marks(op: MarkTransposition, round: Round, share: Block) -> None:
     """Turn each row's marks into each column's, one square of bits at a time."""
-    square = as_pointer(round.scratch, np.int64)
+    square, n_rows = as_pointer(round.scratch, np.int64), round.rows
+    by_row, row_words, by_column, column_words = (
+        op.by_row,
+        op.row_words,
+        op.by_column,
+        op.column_words,
+    )
     for word in range(share.row // WORD, (share.row + share.rows + WORD - 1) // WORD):
         for first in range(0, round.rows, WORD):
             for row in range(WORD):
-                in_round = first + row < round.rows
-                square[row] = op.by_row[(first + row) * op.row_words + word] if in_round else 0
-            size, low = WORD // 2, 0xFFFFFFFF
-            while size:  # swap the off-diagonal blocks of this size
-                for pair in range(WORD // 2):
-                    upper = pair + (pair & -size)
-                    change = ((square[upper] >> size) ^ square[upper + size]) & low
-                    square[upper] ^= change << size
-                    square[upper + size] ^= change
-                size //= 2
-                low ^= low << size
+                in_round = first + row < n_rows
+                square[row] = by_row[(first + row) * row_words + word] if in_round else 0
+            transpose_bits(square)
             for bit in range(WORD):
-                op.by_column[(word * WORD + bit) * op.column_words + first // WORD] = square[bit]
+                by_column[(word * WORD + bit) * column_words + first // WORD] = square[bit]
 
 
 @struct

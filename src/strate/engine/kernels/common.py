@@ -3,6 +3,7 @@
 from strate.engine.language.compiler import inline
 from strate.engine.language.pointers import Integers, Reals
 from strate.engine.language.structs import on_stack, struct
+from strate.engine.language.vectors import Vector, load
 
 
 @struct
@@ -33,6 +34,13 @@ class Block:
     #: For a finisher, the block's own values.
     values: Reals = 0
     stride: int = 0
+    #: If not zero, each value is the sum of two halves, the second lying this far from the first.
+    to_second: int = 0
+
+
+@inline
+def whole_value(place: Reals, to_second: int) -> Vector:
+    return load(place) + load(place + to_second) if to_second else load(place)
 
 
 new_block = on_stack(Block)
@@ -64,6 +72,9 @@ class Round:
     #: How many examples came before, in the epoch and in the batch.
     position: int
     offset: int
+    #: How far on the next round begins, and how many examples the epoch has from there.
+    to_next: int
+    remaining: int
     opens_batch: bool
     closes_batch: bool
     batch: int

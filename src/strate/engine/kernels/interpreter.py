@@ -1,8 +1,8 @@
 """Running a program on several threads, none of which the others have to wait for.
 
-A program is a list of phases, each cut into parts that can run side by side. Each part has one
-shared word: 2p when it is ready for phase p, and 2p + 1 while a thread runs it. Phases are
-counted from the program's creation. A thread takes its own part, whose data is in its cache,
+A program is a list of phases, each cut into parts that can run side by side. Each part has two
+shared words, which count the phases claimed and the phases finished since the program was made.
+A thread takes its own part, whose data is in its cache,
 and then any that no one has claimed. So a thread that wakes late, or loses its core to another
 process, costs only its help.
 """
@@ -27,7 +27,7 @@ from strate.engine.language.structs import call, in_array, struct
 #: Shared words lie this far apart, since CPUs fetch cache lines in pairs.
 SPACING = 2 * CACHE_LINE // 8
 # Waits, in turns of a loop. A pause takes tens of nanoseconds, and a yield hundreds.
-GRACE, SPINS, LINGER = 100, 400, 1000
+GRACE, SPINS, LINGER, FOR_EVER = 150, 400, 1000, -1
 
 
 @struct
@@ -80,7 +80,7 @@ class Machine:
     entries: Integers
     n_phases: int
     n_parts: int
-    #: The word of each part, then the phase at which to stop.
+    #: Each part's phases finished, each part's phases claimed, and the phase at which to stop.
     words: Integers
     epoch: Epoch
 
@@ -105,6 +105,7 @@ def run_part(machine: Machine, round: Round, phase: int, part: int) -> None:
         skipped, round.rows = share_of_rows(rows, step.of_round)
         round.position, round.offset = position + skipped, chunk * epoch.chunk + skipped
         round.order = epoch.order + round.position
+        round.to_next, round.remaining = rows, epoch.count - round.position - rows
         share = new_block(step)
         share.row, share.rows = step.share.row, step.share.rows
         share.column, share.columns = step.share.column, step.share.columns
@@ -116,7 +117,7 @@ def run_part(machine: Machine, round: Round, phase: int, part: int) -> None:
 
 @inline
 def wait_for(word: Integers, value: int, turns: int) -> bool:
-    """Wait until the word reaches `value`, for at most `turns` if that is not negative."""
+    """Wait until the word reaches `value`, for at most `turns`."""
     turn = 0
     while observe(word) < value:
         if turn == turns:
@@ -132,27 +133,29 @@ def wait_for(word: Integers, value: int, turns: int) -> bool:
 @kernel
 def interpret(machine: Machine, round: Round, member: int, stop: int) -> None:
     """Member 0 runs the program up to phase `stop`. The others help while there is work."""
-    n_parts, words = machine.n_parts, machine.words
-    stop_word = words + n_parts * SPACING
+    n_parts, finished = machine.n_parts, machine.words
+    claimed, stop_word = finished + n_parts * SPACING, finished + 2 * n_parts * SPACING
     if member == 0:
         publish(stop_word, stop)
     callers_mode = float_mode()
     set_float_mode(callers_mode | FLUSH_DENORMALS)  # Adam's moments decay into them
     phase, grace = 0, 0
     while True:
-        phase = max(phase, observe(words + member * SPACING) // 2)
+        phase = max(phase, observe(finished + member * SPACING))
         for part in range(n_parts):
-            wait_for(words + part * SPACING, 2 * phase, -1)
+            wait_for(finished + part * SPACING, phase, FOR_EVER)
         if not wait_for(stop_word, phase + 1, LINGER if member else 0):
             break
         for turn in range(n_parts):
             part = member + turn if member + turn < n_parts else member + turn - n_parts
-            word = words + part * SPACING
-            if turn and wait_for(word, 2 * phase + 1, grace):
+            # Even looking at another's claim would cost it a trip between caches next time.
+            if turn and wait_for(finished + part * SPACING, phase + 1, grace):
                 grace = GRACE
-            elif replace(word, 2 * phase, 2 * phase + 1):
+            elif replace(claimed + part * SPACING, phase, phase + 1):
                 run_part(machine, round, phase, part)
-                publish(word, 2 * phase + 2)
+                publish(finished + part * SPACING, phase + 1)
                 grace = 0 if turn else grace  # its owner is away: do not wait for it next time
+            else:
+                grace = GRACE
         phase += 1
     set_float_mode(callers_mode)

@@ -2,7 +2,7 @@
 
 import math
 
-from strate.engine.kernels.common import Block, Matrix, Round, contiguous_runs, locate
+from strate.engine.kernels.common import Block, Matrix, Round, contiguous_runs, locate, whole_value
 from strate.engine.language.compiler import kernel
 from strate.engine.language.pointers import Doubles, Reals, present
 from strate.engine.language.structs import struct
@@ -55,7 +55,7 @@ def update(op: Update, round: Round, block: Block) -> None:
         for offset in range(0, length, lanes(op)):
             place = parameters + offset
             w = load(place)
-            g = fma(w, penalty, load(gradients + offset)) * clipping
+            g = fma(w, penalty, whole_value(gradients + offset, block.to_second)) * clipping
             if method == DESCENT:
                 store(place, fma(g, descent, w))
             elif method == ADAM:
@@ -89,7 +89,9 @@ def keep(op: Keeping, round: Round, block: Block) -> None:
     total, part = locate(op.gradients, block.row, block.column), block.values
     for _ in range(runs):
         for offset in range(0, length, lanes(op)):
-            value = load(total + offset) + load(part + offset) if adds else load(part + offset)
+            value = whole_value(part + offset, block.to_second)
+            if adds:
+                value = value + load(total + offset)
             store(total + offset, value)
             if to_copy:  # the other core need not give up its cache line, nor ask for ours
                 stream(total + (offset + to_copy), value)

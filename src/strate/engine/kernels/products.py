@@ -9,7 +9,6 @@ from strate.engine.kernels.common import (
     Finisher,
     Matrix,
     Round,
-    contiguous_runs,
     locate,
     new_block,
 )
@@ -19,7 +18,7 @@ from strate.engine.language.compiler import inline, kernel
 from strate.engine.language.pointers import Integers, Reals
 from strate.engine.language.structs import call, on_stack, struct
 from strate.engine.language.target import SIMD
-from strate.engine.language.vectors import lanes, load, store
+from strate.engine.language.vectors import lanes
 
 #: A strip is this many rows of one panel of the result. Every height of tile divides it.
 STRIP_ROWS = 48
@@ -84,7 +83,7 @@ def multiply(op: Product, round: Round, share: Block) -> None:
     tiles, strip = new_tiles(op), new_block(op)
     tiles.left_stride, tiles.left_step = op.left.stride, op.left.step
     tiles.marks_stride, tiles.right_stride = op.left.marks_stride, op.right.stride
-    strip.values = round.scratch
+    strip.values, strip.to_second = round.scratch, 0
     strip.row, last_row = share.row, share.row + share.rows
     while strip.row < last_row:
         remaining = last_row - strip.row
@@ -137,23 +136,12 @@ class Replay:
 
 @kernel
 def replay(op: Replay, round: Round, share: Block) -> None:
-    block, stride, to_second = new_block(op), op.source.stride, op.to_second
+    block = new_block(op)
+    block.row, block.rows = share.row, share.rows
+    block.stride, block.to_second = op.source.stride, op.to_second
     block.column, last_column = share.column, share.column + share.columns
     while block.column < last_column:
-        block.columns = min(op.source.panel or WIDEST * lanes(op), last_column - block.column)
-        block.row, last_row = share.row, share.row + share.rows
-        while block.row < last_row:
-            block.rows = min(STRIP_ROWS, last_row - block.row) if to_second else share.rows
-            block.values, block.stride = locate(op.source, block.row, block.column), stride
-            if to_second:
-                source, total = block.values, round.scratch
-                block.values, block.stride = total, block.columns
-                runs, length = contiguous_runs(block, stride)
-                for _ in range(runs):
-                    for column in range(0, length, lanes(op)):
-                        place = source + column
-                        store(total + column, load(place) + load(place + to_second))
-                    source, total = source + stride, total + block.columns
-            call(op.finisher.kernel, (op.finisher.operands, round, block))
-            block.row += block.rows
+        block.columns = min(op.source.panel or share.columns, last_column - block.column)
+        block.values = locate(op.source, block.row, block.column)
+        call(op.finisher.kernel, (op.finisher.operands, round, block))
         block.column += block.columns

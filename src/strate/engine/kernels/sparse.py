@@ -83,7 +83,7 @@ ROW_KERNELS = [_row_kernel(width) for width in range(1, WIDEST + 1)]
 def multiply_sparse(op: SparseProduct, round: Round, share: Block) -> None:
     begins, ends, skips = op.left.begins, op.left.ends, op.skips_empty_rows
     strip = new_block(op)
-    strip.values = round.scratch
+    strip.values, strip.to_second = round.scratch, 0
     strip.column, last_column = share.column, share.column + share.columns
     while strip.column < last_column:
         strip.stride = strip.columns = min(op.panel, last_column - strip.column)

@@ -7,8 +7,8 @@ from strate.engine.language.structs import struct
 from strate.engine.language.target import SIMD
 from strate.engine.language.tiles import add_outer, load_tile, store_tile
 
-#: The width of the widest tile, in vectors. Only a single row is sure to have the registers.
-WIDEST = 8
+#: The width of the widest tile, in vectors.
+WIDEST = SIMD.row_width
 #: Any even number of rows from four up is covered by tiles of these two heights.
 TALL, SHORT = 6, 4
 #: The bits in a word of marks. A mark says that an element of the left matrix is not zero.
@@ -71,12 +71,12 @@ def _marked(height: int, width: int) -> Kernel:
 
 
 def _plain_heights(width: int) -> tuple[int, ...]:
-    return (TALL, SHORT, 1) if width <= SIMD.tile_vectors else (1,)
+    return (TALL, SHORT, 1) if width <= SIMD.tall_width else (1,)
 
 
 def _marked_heights(width: int) -> tuple[int, ...]:
     # The fewer the rows, the more often all are zero; but a core needs about twelve sums going.
-    return (min(max(12 // width, 2), TALL), 1) if width <= SIMD.pair_vectors else (1,)
+    return (min(max(12 // width, 2), TALL), 1) if width <= SIMD.pair_width else (1,)
 
 
 #: For each width from 1, the kernels with their heights, tallest first.

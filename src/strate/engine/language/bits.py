@@ -78,7 +78,7 @@ def transpose_square(typing: Any, source: Any, step: Any, target: Any, target_st
         def row(base: Any, stride: Any, index: int) -> Any:
             return builder.gep(base, [builder.mul(stride, I64(index))])
 
-        rows = [emit_load(builder, row(*values[:2], index), n) for index in range(n)]
+        rows = [emit_load(builder, row(values[0], values[1], index), n) for index in range(n)]
         size = n
         while size := size // 2:  # swap the off-diagonal blocks of this size
             upper = [n + lane - size if lane & size else lane for lane in range(n)]
@@ -88,20 +88,51 @@ def transpose_square(typing: Any, source: Any, step: Any, target: Any, target_st
                 for i in range(n)
             ]
         for index, value in enumerate(rows):
-            emit_store(builder, row(*values[2:], index), value)
+            emit_store(builder, row(values[2], values[3], index), value)
 
     return types.void(source, types.int64, target, types.int64), emit
 
 
 @primitive
-def nonzero_bits(typing: Any, source: Any) -> Any:
-    """A word whose bit k says whether source[k] is not zero."""
+def mark_nonzeros(typing: Any, source: Any, word: Any) -> Any:
+    """Set bit k of the word if source[k] is not zero, and clear it otherwise."""
+    n = max(8, vector_of(source).lanes)
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        reals = emit_load(builder, values[0], 64)
-        return builder.bitcast(builder.fcmp_unordered("!=", reals, reals.type(None)), I64)
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pieces = builder.bitcast(values[1], ir.IntType(n).as_pointer())
+        for piece in range(64 // n):
+            reals = emit_load(builder, builder.gep(values[0], [I64(piece * n)]), n)
+            bits = builder.bitcast(
+                builder.fcmp_unordered("!=", reals, reals.type(None)), ir.IntType(n)
+            )
+            builder.store(bits, builder.gep(pieces, [I64(piece)]))
 
-    return types.int64(source), emit
+    return types.void(source, word), emit
+
+
+@primitive
+def transpose_bits(typing: Any, words: Any) -> Any:
+    """Transpose a square of 64 words of 64 bits, in place."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        square = emit_load(builder, values[0], 64)
+        for size in (32, 16, 8, 4, 2, 1):  # swap the off-diagonal blocks of this size
+            firsts = [row for row in range(64) if not row & size]
+            seconds = [row + size for row in firsts]
+            upper, lower = (
+                emit_shuffle(builder, square, square, rows) for rows in (firsts, seconds)
+            )
+            shift, low_bits = upper.type(size), upper.type(sum(1 << bit for bit in firsts))
+            change = builder.and_(builder.xor(builder.lshr(upper, shift), lower), low_bits)
+            upper, lower = (
+                builder.xor(upper, builder.shl(change, shift)),
+                builder.xor(lower, change),
+            )
+            back = [(firsts + seconds).index(row) for row in range(64)]
+            square = emit_shuffle(builder, upper, lower, back)
+        emit_store(builder, values[0], square)
+
+    return types.void(words), emit
 
 
 @primitive

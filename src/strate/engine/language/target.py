@@ -10,17 +10,17 @@ from strate import options
 
 class Simd(NamedTuple):
     bytes: int
-    #: The width, in vectors, of a tile of six rows that leaves registers for its operands.
-    tile_vectors: int
-    #: The same for a tile of two rows.
-    pair_vectors: int
+    #: The width, in vectors, of the widest tile of six rows, of two rows and of one.
+    tall_width: int
+    pair_width: int
+    row_width: int
 
 
 SIMDS = {
-    "avx512": Simd(64, 4, 8),
-    "avx2": Simd(32, 2, 6),
-    "neon": Simd(16, 4, 8),
-    "sse": Simd(16, 2, 5),
+    "avx512": Simd(64, 4, 8, 8),
+    "avx2": Simd(32, 2, 6, 14),
+    "neon": Simd(16, 4, 8, 14),
+    "sse": Simd(16, 2, 5, 12),
 }
 
 TRIPLE, CPU, FEATURES = cpu_target.target_context.codegen().magic_tuple()

@@ -38,7 +38,9 @@ def load_tile(typing: Any, pointer: Any, stride: Any, height: Any, width: Any) -
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         result = tile.ir(None)
         for cell in tile.cells:
-            loaded = emit_load(builder, tile.place(builder, *values[:2], *cell), tile.vector.lanes)
+            loaded = emit_load(
+                builder, tile.place(builder, values[0], values[1], *cell), tile.vector.lanes
+            )
             result = builder.insert_value(result, loaded, cell)
         return result
 
@@ -78,6 +80,6 @@ def store_tile(typing: Any, pointer: Any, stride: Any, tile: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         for cell in tile.cells:
             value = builder.extract_value(values[2], cell)
-            emit_store(builder, tile.place(builder, *values[:2], *cell), value)
+            emit_store(builder, tile.place(builder, values[0], values[1], *cell), value)
 
     return types.void(pointer, types.int64, tile), emit
