@@ -1,0 +1,180 @@
+"""Deciding what a column is."""
+
+import numpy as np
+
+from strate.arrays import Array
+from strate.data.tables.cells import Cells, moment_text
+from strate.data.tables.column import Column
+from strate.data.tables.dates import COUNTS, DAY, FEATURES, counted_moments, parse_moment
+from strate.data.tables.gaps import may_be_gap
+from strate.data.tables.levels import learn_levels
+from strate.data.tables.names import listed, words
+from strate.data.tables.notation import Notation
+from strate.data.tables.numerals import truth
+from strate.data.tables.parsing import Parsed, parse_moments, parse_numbers, parse_truths
+from strate.errors import DataError
+
+_ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "#"}
+_ID_NAMES = {"row", "no", "nr", "rownumber", "rowno", "rownum", "serial", "serialno", "unnamed0"}
+_DATE_WORDS = {"date", "datetime", "timestamp", "dob"}
+_TIME_WORDS = _DATE_WORDS | {"time", "ts", "unix", "epoch", "at", "created", "updated", "when"}
+_STEP_WORDS = {"year", "month", "week", "day", "hour", "minute", "second", "time", "age", "t", "x"}
+#: With fewer rows, values can all differ by chance.
+_ROWS_TO_JUDGE = 20
+_REMEMBERED = 20
+_SAMPLED = 50
+
+
+def understand(name: str, cells: Cells, notation: Notation, *, guess_role: bool = True) -> Column:
+    """Without `guess_role`, numbers are never taken for identifiers or times, nor left out."""
+    if cells.dated or _mostly_dates(cells):
+        moments = parse_moments(cells, notation)
+        if is_numeric(moments):
+            return _as_date(name, moments.settled(name))
+    if any(truth(text) >= 0 for text in cells.texts[:_SAMPLED]):
+        truths = parse_truths(cells)
+        if not truths.strays and np.isin(_present(truths), (0, 1)).all():
+            return _as_boolean(name, truths)
+    parsed = parse_numbers(cells, notation)
+    values = _present(parsed)
+    if len(values) == 0 and not parsed.strays and len(parsed.unread) <= 1:
+        return Column(name, "left out", "it has no values", len(parsed.values))
+    if not is_numeric(parsed):
+        return _as_text(name, cells, len(values))
+    parsed = parsed.settled(name)
+    if guess_role:
+        if len(values) == len(parsed.values) and values.min() == values.max():
+            return Column(name, "left out", "it is the same in every row")
+        if _counts_time(name, values):
+            return _as_date(name, parsed._replace(values=counted_moments(parsed.values)))
+        if reason := _why_identifier(name, values):
+            return Column(name, "identifier", reason)
+    return as_number(name, parsed)
+
+
+def is_numeric(parsed: Parsed) -> bool:
+    """Whether the texts that did not parse are slips among numbers, and not categories."""
+    values, strays = _present(parsed), parsed.strays
+    n_strays = sum(strays.values())
+    if len(values) == 0 or n_strays == 0:
+        return len(values) > 0
+    if n_strays <= len(values) / 9 or (n_strays == 1 and len(values) >= 3):
+        return True
+    return len(np.unique(values)) >= max(10, 4 * len(strays))
+
+
+def as_number(name: str, parsed: Parsed) -> Column:
+    if len(values := _present(parsed)) == 0:
+        raise DataError(f"Column {name!r} holds no numbers.")
+    note = f"{_short(values.min())} to {_short(values.max())} {parsed.unit}".strip()
+    return _from_parsed(Column(name, "number", note, unit=parsed.unit), parsed)
+
+
+def as_category(name: str, cells: Cells, warning: str = "") -> Column:
+    levels, codes = learn_levels(cells)
+    counts = np.bincount(codes, minlength=len(levels))
+    commonest = [levels[place] for place in np.argsort(-counts, kind="stable")[:5].tolist()]
+    n_values = len(levels) - (levels[-1] is None)
+    examples = listed([level for level in commonest if level is not None][:3])
+    note = f"{n_values:,} value{'s' * (n_values != 1)}: {examples}{', ...' * (n_values > 3)}"
+    gaps = int(counts[-1]) if levels[-1] is None else 0
+    return Column(name, "category", note, gaps, warning, levels=levels)
+
+
+def _as_text(name: str, cells: Cells, n_numbers: int) -> Column:
+    warning = ""
+    if n_numbers >= len(cells.numbers) / 5:
+        warning = f"it mixes {n_numbers:,} numbers with text; --numeric reads the text as gaps"
+    column = as_category(name, cells, warning)
+    filled, n_values = len(cells.numbers) - column.gaps, len(column.levels) - bool(column.gaps)
+    if len(column.levels) == 1:
+        return Column(name, "left out", "it is the same in every row")
+    if n_values == filled and (filled >= _ROWS_TO_JUDGE or _named_as_identifier(name)):
+        return Column(name, "identifier", "no value occurs twice", column.gaps, warning)
+    if filled >= _ROWS_TO_JUDGE and n_values > 0.9 * filled:
+        return Column(name, "left out", "hardly any value occurs twice", column.gaps, warning)
+    return column
+
+
+def _as_boolean(name: str, truths: Parsed) -> Column:
+    if (truths.values == truths.values[0]).all():
+        return Column(name, "left out", "it is the same in every row")
+    return _from_parsed(Column(name, "boolean", f"{_present(truths).mean():.0%} yes"), truths)
+
+
+def _as_date(name: str, moments: Parsed) -> Column:
+    seconds = _present(moments)
+    first, last = float(seconds.min()), float(seconds.max())
+    if first == last and len(seconds) == len(moments.values):
+        return Column(name, "left out", "it is the same in every row")
+    ranges = {}
+    for feature, (compute, least_days) in FEATURES.items():
+        values = compute(seconds)
+        if last - first >= least_days * DAY and (feature == "time" or np.ptp(values) > 0):
+            ranges[feature] = [float(values.min()), float(values.max())]
+    note = f"{moment_text(first)} to {moment_text(last)}, as {', '.join(ranges)}"
+    return _from_parsed(Column(name, "date", note, ranges=ranges), moments)
+
+
+def _from_parsed(column: Column, parsed: Parsed) -> Column:
+    unread, strays = list(parsed.unread), parsed.strays
+    found = {
+        "note": column.note + (f"; gaps include {listed(unread[:3])}" if unread else ""),
+        "gaps": int(np.isnan(parsed.values).sum()),
+        "habits": parsed.habits,
+        "unread": unread[:_REMEMBERED],
+    }
+    if strays:
+        count = sum(strays.values())
+        found["warning"] = (
+            f"{count:,} cell{'s' * (count > 1)} of text ({listed(list(strays)[:3])}) "
+            f"became {'gaps' if count > 1 else 'a gap'}; --categorical keeps every value"
+        )
+    return Column(**{**vars(column), **found})
+
+
+def _mostly_dates(cells: Cells) -> bool:
+    sample = [t for t in cells.texts[:: len(cells.texts) // _SAMPLED + 1] if not may_be_gap(t)]
+    dates = sum(not np.isnan(parse_moment(text)).all() for text in sample)
+    return dates > 0 and 2 * dates >= len(sample)
+
+
+def _counts_time(name: str, values: Array) -> bool:
+    least, most, named = values.min(), values.max(), set(words(name))
+    form = next((f for f, c in COUNTS.items() if c.lowest <= least and most <= c.highest), None)
+    if form is None or _named_as_identifier(name):
+        return False
+    seconds = counted_moments(values)
+    if not form.startswith("Unix"):
+        return bool(named & _DATE_WORDS) and not np.isnan(seconds).any()
+    # Other quantities seldom keep to the narrow band that stands for the years 2001 to 2039.
+    recent = len(values) >= _ROWS_TO_JUDGE and seconds.min() >= 1e9 and seconds.max() <= 2.2e9
+    return bool(named & _TIME_WORDS or recent)
+
+
+def _why_identifier(name: str, values: Array) -> str:
+    if (values != np.floor(values)).any():
+        return ""
+    count = len(values)
+    # Training sees only some of the rows, so their numbers have holes.
+    dense = np.ptp(values) < 2 * count
+    if _named_as_identifier(name):
+        if (dense or count >= _ROWS_TO_JUDGE) and len(np.unique(values)) >= 0.98 * count:
+            return "it numbers the rows" if dense else "it names each row"
+    elif dense and count >= _ROWS_TO_JUDGE and not _STEP_WORDS.intersection(words(name)):
+        return "it numbers the rows" if len(np.unique(values)) == count else ""
+    return ""
+
+
+def _named_as_identifier(name: str) -> bool:
+    parts = words(name)
+    return not parts or bool({parts[0], parts[-1]} & _ID_WORDS) or "".join(parts) in _ID_NAMES
+
+
+def _present(parsed: Parsed) -> Array:
+    gaps = np.isnan(parsed.values)
+    return np.asarray(parsed.values[~gaps]) if gaps.any() else parsed.values
+
+
+def _short(number: float) -> str:
+    return f"{number:.0f}" if 1e4 <= abs(number) < 1e15 else f"{number:.4g}"
