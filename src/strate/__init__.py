@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from strate.analysis.bumps import bump_network as bump_network
     from strate.analysis.diagnosis import Finding as Finding
     from strate.analysis.diagnosis import diagnose as diagnose
+    from strate.analysis.flow import GradientFlow as GradientFlow
     from strate.analysis.flow import gradient_flow as gradient_flow
     from strate.analysis.gates import logic_gate as logic_gate
     from strate.analysis.gradient_check import check_gradients as check_gradients
@@ -26,11 +27,16 @@ if TYPE_CHECKING:
     from strate.errors import InterruptedWarning as InterruptedWarning
     from strate.errors import SettingError as SettingError
     from strate.errors import StrateError as StrateError
+    from strate.estimators.classifier import MLPClassifier as MLPClassifier
+    from strate.estimators.findings import FindingsWarning as FindingsWarning
     from strate.estimators.perceptron import Perceptron as Perceptron
+    from strate.estimators.regressor import MLPRegressor as MLPRegressor
+    from strate.estimators.weights import from_sklearn as from_sklearn
     from strate.model import Model as Model
     from strate.network import Network as Network
     from strate.storage import load as load
     from strate.storage import save as save
+    from strate.storage.onnx_export import to_onnx as to_onnx
     from strate.training import History as History
     from strate.training import train as train
     from strate.training.sweep import sweep as sweep
@@ -66,6 +72,12 @@ _HOMES = {
     "bump_network": "analysis.bumps",
     "check_gradients": "analysis.gradient_check",
     "Perceptron": "estimators.perceptron",
+    "MLPClassifier": "estimators.classifier",
+    "MLPRegressor": "estimators.regressor",
+    "FindingsWarning": "estimators.findings",
+    "from_sklearn": "estimators.weights",
+    "to_onnx": "storage.onnx_export",
+    "GradientFlow": "analysis.flow",
 }
 __all__ = [*_HOMES, "plots"]
 

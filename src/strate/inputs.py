@@ -15,6 +15,12 @@ _SMALL_BYTES = 16 << 20
 _SCAN_BYTES = 256 << 10
 
 
+class BadValueError(DataError):
+    """One value cannot be used. A caller who knows the columns' names can add that of `column`."""
+
+    column: int | None = None
+
+
 class Examples(NamedTuple):
     """Inputs, targets and weights that fit a network."""
 
@@ -30,12 +36,15 @@ def check_examples(
 ) -> Examples:
     rows = check_inputs(architecture, X, f"{prefix}X")
     count = rows.shape[0]
-    targets = _check_targets(architecture, y, count, f"{prefix}y")
+    targets = check_targets(architecture, y, count, f"{prefix}y")
     return Examples(rows, targets, check_weights(sample_weight, count))
 
 
-def check_inputs(architecture: Architecture, X: Any, name: str = "X") -> Rows:
-    """X as the engine reads it: float32, float64 or uint8 rows, or CSR of the network's type."""
+def check_inputs(architecture: Architecture, X: Any, name: str = "X", *, scan: bool = True) -> Rows:
+    """X as the engine reads it: float32, float64 or uint8 rows, or CSR of the network's type.
+
+    Without `scan`, the caller must see to it that a dense X is finite.
+    """
     sparse = is_sparse(X)
     if not sparse:
         X = as_numbers(X, name)
@@ -51,7 +60,8 @@ def check_inputs(architecture: Architecture, X: Any, name: str = "X") -> Rows:
         raise DataError(f"{name} has {X.shape[1]} columns; the network takes {n_inputs} inputs.")
     if sparse:
         return _check_sparse(X, dtype, name)
-    check_finite(X, name, dtype)
+    if scan:
+        check_finite(X, name, dtype)
     if X.dtype not in _READ_IN_PLACE or not X.flags.aligned:
         return np.array(X, dtype, order="C")
     if X.strides[1] != X.itemsize and (X.nbytes < _SMALL_BYTES or X.dtype != np.float32):
@@ -136,7 +146,7 @@ def _check_sparse(X: Any, dtype: np.dtype[Any], name: str) -> Rows:
     return type(X)((values, X.indices[: X.nnz], X.indptr), X.shape)
 
 
-def _check_targets(architecture: Architecture, y: Any, n_rows: int, name: str) -> Array:
+def check_targets(architecture: Architecture, y: Any, n_rows: int, name: str = "y") -> Array:
     output, n_outputs, dtype = architecture.output, architecture.sizes[-1], architecture.dtype
     y = as_numbers(y.toarray() if is_sparse(y) else y, name)
     if y.ndim == 0 or len(y) != n_rows:
@@ -174,7 +184,9 @@ def _refuse(values: Array, bad: Array, name: str, rule: str) -> None:
 
 def _bad_value(name: str, place: tuple[Any, ...], shown: str, rule: str) -> DataError:
     where = f"row {place[0]}" + (f", column {place[1]}" if len(place) > 1 else "")
-    return DataError(f"{name} contains {shown} at {where}: {rule}.")
+    error = BadValueError(f"{name} contains {shown} at {where}: {rule}.")
+    error.column = int(place[1]) if len(place) > 1 else None
+    return error
 
 
 def _shown(number: Any) -> str:

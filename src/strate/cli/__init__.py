@@ -10,12 +10,19 @@ from typing import Annotated, NoReturn
 import typer
 
 from strate import __version__
-from strate.cli import evaluate, inspect, predict, terminal, train
+from strate.cli import evaluate, export, inspect, predict, sweep, terminal, train
 from strate.cli.parsing import in_flags
 from strate.errors import DivergenceError, SettingError, StrateError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (train.train, predict.predict, evaluate.evaluate, inspect.inspect):
+for command in (
+    train.train,
+    sweep.sweep,
+    predict.predict,
+    evaluate.evaluate,
+    inspect.inspect,
+    export.export,
+):
     app.command()(command)
 
 
@@ -38,9 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="strate")
     except DivergenceError as error:
-        # The library's advice goes on to scaling and to the kept weights; neither applies here.
-        smaller = f"Try --learning-rate {error.learning_rate / 10:g}, or --clip-norm 1."
-        _fail(f"{str(error).partition(' Try ')[0]} {smaller}", 1)
+        _fail(str(error), 1)
     except MemoryError:
         _fail("There is not enough memory for this data and network.", 1)
     except SettingError as error:

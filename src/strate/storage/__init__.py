@@ -1,6 +1,10 @@
-"""Models to and from the archive."""
+"""Models to and from the archive.
+
+Estimators are handled by a module that is imported on first use, since scikit-learn loads slowly.
+"""
 
 from collections.abc import Callable
+from typing import Any
 
 from strate import archive
 from strate.archive import Archive, PathLike
@@ -10,23 +14,23 @@ from strate.network import Network
 from strate.storage.models import pack_model, unpack_model
 from strate.storage.networks import pack_network, unpack_network
 
-_READERS: dict[str, Callable[[Archive], Network | Model]] = {
-    "network": unpack_network,
-    "model": unpack_model,
-}
 
+def save(model: Any, path: PathLike) -> None:
+    """Write a `Network`, a `Model` or a fitted estimator as one safetensors file.
 
-def save(model: Network | Model, path: PathLike) -> None:
-    """Write one safetensors file. If that fails, an earlier file at `path` is left whole."""
+    If that fails, an earlier file at `path` is left whole.
+    """
     if isinstance(model, Network):
         archive.write(pack_network(model), path)
     elif isinstance(model, Model):
         archive.write(pack_model(model), path)
     else:
-        raise TypeError(f"save takes a Network or a Model, then a path; got {type(model)}.")
+        from strate.storage.estimators import pack_estimator
+
+        archive.write(pack_estimator(model), path)
 
 
-def load(path: PathLike) -> Network | Model:
+def load(path: PathLike) -> Any:
     """What `save` wrote. Loading runs no code from the file."""
     content = archive.read(path)
     if content.kind not in _READERS:
@@ -36,3 +40,27 @@ def load(path: PathLike) -> Network | Model:
         )
     with archive.interpreting(path):
         return _READERS[content.kind](content)
+
+
+def as_model(model: Any) -> Model:
+    """Anything that `load` returns, as a `Model` with the same predictions."""
+    if isinstance(model, Model):
+        return model
+    if isinstance(model, Network):
+        return Model(model)
+    from strate.storage.estimators import estimator_as_model
+
+    return estimator_as_model(model)
+
+
+def _unpack_estimator(content: Archive) -> Any:
+    from strate.storage.estimators import unpack_estimator
+
+    return unpack_estimator(content)
+
+
+_READERS: dict[str, Callable[[Archive], Any]] = {
+    "network": unpack_network,
+    "model": unpack_model,
+    "estimator": _unpack_estimator,
+}

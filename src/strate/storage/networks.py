@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from strate.archive import Archive
+from strate.arrays import Array
 from strate.inputs import check_finite
 from strate.network import Network
 
@@ -16,6 +17,10 @@ def describe(network: Network) -> dict[str, Any]:
 
 
 def pack_network(network: Network) -> Archive:
+    return Archive("network", {"network": describe(network)}, finite_tensors(network))
+
+
+def finite_tensors(network: Network) -> dict[str, Array]:
     tensors = {
         f"{group}.{index}": array
         for group in _GROUPS
@@ -23,7 +28,7 @@ def pack_network(network: Network) -> Archive:
     }
     for name, array in tensors.items():  # such a file would not load
         check_finite(array, name, network.dtype)
-    return Archive("network", {"network": describe(network)}, tensors)
+    return tensors
 
 
 def unpack_network(archive: Archive) -> Network:

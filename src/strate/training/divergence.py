@@ -43,12 +43,11 @@ def non_finite(loss: float) -> str:
     return f"the loss became {'NaN' if math.isnan(loss) else 'infinite'}"
 
 
-def divergence_error(history: History, evidence: str) -> DivergenceError:
+def divergence_error(history: History, evidence: str, advice: str) -> DivergenceError:
     rate = history.learning_rate[-1]
     return DivergenceError(
         f"Training diverged in epoch {history.epochs} with learning rate {rate:g}: {evidence}. "
-        f"Try a smaller learning rate, such as {rate / 10:g}; scale inputs and targets to about "
-        "unit size; or clip the gradient's norm. The network keeps its last finite weights.",
+        + advice,
         history,
         history.epochs,
         rate,

@@ -29,6 +29,8 @@ class Run:
     """One training of a network, in place.
 
     A subclass can follow other conventions by replacing `step`, `arrange` and `stop_reason`.
+    `rows` are the examples to visit: by default those that count, so that a weight of zero is
+    the same as leaving the row out.
     """
 
     def __init__(
@@ -37,6 +39,7 @@ class Run:
         examples: Examples,
         settings: Settings,
         validation: Examples | None = None,
+        rows: Array | None = None,
     ) -> None:
         network.require_slopes()
         for array in network.parameters:
@@ -49,8 +52,9 @@ class Run:
         self.history = History(settings)
 
         X, y, weights = examples
-        #: The examples that count, so that a weight of zero is the same as leaving the row out.
-        self.rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
+        if rows is None:
+            rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
+        self.rows = rows
         if weights is not None:
             weights = weights / weights.max()
             self.weight_unit = float(weights[self.rows].mean())
@@ -59,7 +63,7 @@ class Run:
         self.batch_starts = np.arange(0, len(self.rows), self.trainer.batch_size)
         self.batch_rows = np.diff(self.batch_starts, append=len(self.rows))
         self.rates, self.scales, self.penalties = self.trainer.schedule.T
-        self._batch_shares = self.batch_rows / len(self.rows)
+        self.batch_shares = self.batch_rows / len(self.rows)
         self._growth = GrowthWatch(network, self.examples)
         self._first_batch_loss = math.nan
         self._best_values: Array | None = None
@@ -144,7 +148,7 @@ class Run:
         history, trainer = self.history, self.trainer
         self.arrange(history.epochs)
         trainer.run_epoch()
-        loss = self._epoch_loss()
+        loss = self.epoch_loss()
         finite = math.isfinite(loss) and trainer.commit()
         validation = None
         if finite and self.validation is not None:
@@ -152,7 +156,7 @@ class Run:
         history.loss.append(loss)
         history.learning_rate.append(self.rates.item(0))
         if validation is not None:
-            self._record(validation)
+            self.record(validation)
         evidence = (
             self._growth.evidence(history.loss, self._first_batch_loss)
             if finite
@@ -160,17 +164,18 @@ class Run:
         )
         if evidence:
             history.stop_reason = "diverged"
-            raise divergence_error(history, evidence)
+            raise divergence_error(history, evidence, self.advice(overflowed=not finite))
         return validation
 
-    def _new_trainer(self) -> "Trainer":
-        from strate.engine.trainer import Trainer  # this imports Numba, which takes a while
+    def advice(self, *, overflowed: bool) -> str:
+        """What to try after divergence."""
+        return (
+            f"Try a smaller learning rate, such as {self.rates[0] / 10:g}; scale inputs and "
+            "targets to about unit size; or clip the gradient's norm. The network keeps its last "
+            "finite weights."
+        )
 
-        count, threads = len(self.rows), thread_count(self.settings.threads)
-        batch_size = int(min(self.settings.batch_size or count, count))
-        return Trainer(self.network.store, *self.examples, count, batch_size, self.step(), threads)
-
-    def _epoch_loss(self) -> float:
+    def epoch_loss(self) -> float:
         trainer = self.trainer
         with np.errstate(all="ignore"):  # overflow is reported as divergence
             losses = np.add.reduceat(trainer.losses, self.batch_starts) * self.scales
@@ -180,9 +185,9 @@ class Run:
                 losses += trainer.squares * self.penalties / 2
             if not self.history.loss:
                 self._first_batch_loss = losses.item(0)
-            return float(np.add.reduce(losses * self._batch_shares))
+            return float(np.add.reduce(losses * self.batch_shares))
 
-    def _record(self, validation: Score) -> None:
+    def record(self, validation: Score) -> None:
         history = self.history
         best = history.validation_loss[history.best_epoch - 1] if history.best_epoch else math.inf
         history.validation_loss.append(validation.loss)
@@ -192,3 +197,10 @@ class Run:
             history.best_epoch = history.epochs
             if self.settings.patience is not None:
                 self._best_values = self.network.store.values.copy()
+
+    def _new_trainer(self) -> "Trainer":
+        from strate.engine.trainer import Trainer  # this imports Numba, which takes a while
+
+        count, threads = len(self.rows), thread_count(self.settings.threads)
+        batch_size = int(min(self.settings.batch_size or count, count))
+        return Trainer(self.network.store, *self.examples, count, batch_size, self.step(), threads)
