@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from strate import options
 from strate.arrays import Array, Rows
+from strate.display import Table
 from strate.engine.prediction import Predictor
 from strate.errors import DataError, SettingError
 from strate.inputs import as_numbers, check_examples, check_finite, check_inputs
@@ -245,18 +246,18 @@ class Network:
         ]
 
     def __repr__(self) -> str:
-        table = self.layer_table()
-        width = max(len("function"), *(len(row[3]) for row in table))
+        return self._table().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().as_html()
+
+    def _table(self) -> Table:
         shape = "-".join(map(str, self.sizes))
-        lines = [
+        return Table(
+            ("layer", "inputs", "units", "function", "parameters"),
+            [[x if isinstance(x, str) else f"{x:,}" for x in row] for row in self.layer_table()],
             f"Network {shape}, {self.dtype}, {self.n_parameters:,} parameters",
-            f"  layer   inputs    units  {'function':{width}}  parameters",
-        ]
-        lines += [
-            f"  {number:5} {n_in:8,} {n_out:8,}  {function:{width}} {count:11,}"
-            for number, n_in, n_out, function, count in table
-        ]
-        return "\n".join(lines)
+        )
 
     def _cast(self, X: Rows) -> Rows:
         return X.astype(self.dtype, copy=False)

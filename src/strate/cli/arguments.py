@@ -15,6 +15,9 @@ Data = Annotated[
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Write a page with findings and plots here.")
+]
 Threads = Annotated[int | None, Option(min=1, help="Cores to use. By default, all.")]
 PartName = Annotated[
     str | None,
@@ -22,7 +25,14 @@ PartName = Annotated[
 ]
 
 
-def check_out(out: Path | None, *inputs: str | Path | None) -> None:
+def check_outputs(out: Path | None, report: Path | None, *inputs: str | Path | None) -> None:
+    check_out(out, *inputs)
+    check_out(report, *inputs, flag="--report")
+    if out and report and out.resolve() == report.resolve():
+        raise SettingError(f"--out and --report are both {out}. Give each its own name.")
+
+
+def check_out(out: Path | None, *inputs: str | Path | None, flag: str = "--out") -> None:
     """Refuse an output file that cannot be written, or that would replace an input."""
     from strate.archive import check_writable
     from strate.data.idx import find_files
@@ -33,4 +43,4 @@ def check_out(out: Path | None, *inputs: str | Path | None) -> None:
     for path in map(Path, filter(None, inputs)):
         files = find_files(path).values() if path.is_dir() else [path]
         if out.exists() and any(file.exists() and out.samefile(file) for file in files):
-            raise SettingError(f"--out {out} would overwrite an input. Choose another name.")
+            raise SettingError(f"{flag} {out} would overwrite an input. Choose another name.")

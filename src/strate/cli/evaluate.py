@@ -1,22 +1,31 @@
 """`strate evaluate`."""
 
 from strate.cli import terminal
-from strate.cli.arguments import Data, Json, ModelFile, PartName, Threads
+from strate.cli.arguments import Data, Json, ModelFile, PartName, Report, Threads, check_outputs
 
 
 def evaluate(
     model_file: ModelFile,
     data: Data,
     part: PartName = None,
+    report: Report = None,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Score a saved model on rows that it was not trained on."""
+    from strate.cli.diagnosing import find_faults, finding_lines, some_examples
     from strate.cli.loading import model_and_rows
     from strate.cli.scoring import score
 
-    result = score(*model_and_rows(model_file, data, part), threads)
+    check_outputs(None, report, model_file, data)
+    model, rows = model_and_rows(model_file, data, part)
+    result = score(model, rows, threads)
+    findings = find_faults(model, some_examples(model, result.part))
+    if report:
+        from strate.cli.report import score_page  # this imports Matplotlib, which takes a while
+
+        score_page(model_file.name, model, result, findings).save(report)
     if as_json:
-        terminal.say_json(result.as_json())
+        terminal.say_json(result.as_json() | {"findings": [vars(each) for each in findings]})
     else:
-        terminal.say_facts(result.as_facts())
+        terminal.say_facts(result.as_facts() | {"Findings": finding_lines(findings)})

@@ -7,7 +7,8 @@ from strate.data.dataset import Part
 from strate.data.scaling import Pixels
 from strate.data.sources import open_dataset
 from strate.model import Model
-from strate.storage import load
+from strate.network import Network
+from strate.storage import as_model, load
 
 
 def model_and_rows(model_file: Path, data: str, part: str | None) -> tuple[Model, Part]:
@@ -16,6 +17,6 @@ def model_and_rows(model_file: Path, data: str, part: str | None) -> tuple[Model
         options.choice("--part", part, ("train", "test"))
     loaded = load(model_file)
     rows = open_dataset(data).read(part)
-    if isinstance(loaded, Model):
-        return loaded, rows
-    return Model(loaded, scaling=Pixels() if rows.pixels else None), rows
+    if isinstance(loaded, Network) and rows.pixels:
+        return Model(loaded, scaling=Pixels()), rows
+    return as_model(loaded), rows

@@ -25,6 +25,17 @@ def parse_widths(text: str) -> list[int]:
     ]
 
 
+def parse_numbers(name: str, text: str, *, whole: bool = False) -> list[Any]:
+    try:
+        numbers = [int(each) if whole else float(each) for each in text.split(",")]
+    except ValueError:
+        numbers = []
+    if not numbers or min(numbers) < 0:
+        kind = "whole numbers, such as 0,1,2" if whole else "numbers, such as 0.1,0.01"
+        raise SettingError(f"{name} must list {kind}, none below 0; got {text!r}.")
+    return numbers
+
+
 def parse_batch_size(text: str | None) -> dict[str, Any]:
     if text is None:
         return {}

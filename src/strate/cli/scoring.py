@@ -20,7 +20,8 @@ _LEAST_PROBABILITY = 1e-15
 
 class Score(NamedTuple):
     metrics: Metrics
-    rows: int
+    #: The rows scored.
+    part: Part
     #: Where the rows come from, in words.
     source: str
     #: False for training rows; None when the model does not record what it was trained on.
@@ -29,8 +30,8 @@ class Score(NamedTuple):
     unknown_labels: int
 
     def as_json(self) -> dict[str, Any]:
-        scored_on = self._asdict()
-        return {"metrics": scored_on.pop("metrics"), "scored_on": scored_on, "findings": []}
+        about = {name: getattr(self, name) for name in ("source", "held_out", "unknown_labels")}
+        return {"metrics": self.metrics, "scored_on": {"rows": len(self.part.X), **about}}
 
     def as_facts(self) -> dict[str, str]:
         facts = {"Scored on": self.source, "Result": terminal.listed(self.metrics)}
@@ -50,7 +51,7 @@ def score(model: Model, part: Part, threads: int | None) -> Score:
     targets, unknown = _targets(model, part), 0
     if model.task == "regression":
         predicted = model.predict(part.X, threads=threads).reshape(targets.shape)
-        return Score(_regression_metrics(predicted, targets), len(targets), source, held_out, 0)
+        return Score(_regression_metrics(predicted, targets), part, source, held_out, 0)
     chances = model.predict_proba(part.X, threads=threads)
     if model.task == "classification":
         known = np.flatnonzero(targets >= 0)
@@ -61,7 +62,7 @@ def score(model: Model, part: Part, threads: int | None) -> Score:
         of_the_truth = np.where(targets == 1, chances, 1 - chances)
     log_loss = abs(np.log(np.maximum(of_the_truth, _LEAST_PROBABILITY, dtype=float)).mean())
     metrics: Metrics = {"accuracy": float(right.mean()), "log_loss": float(log_loss)}
-    return Score(metrics, len(targets), source, held_out, unknown)
+    return Score(metrics, part, source, held_out, unknown)
 
 
 def _rows_to_score(model: Model, part: Part) -> tuple[Part, str, bool | None]:

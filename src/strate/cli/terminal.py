@@ -1,21 +1,24 @@
 """What the command shows: results on standard output, all else on standard error."""
 
 import json
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+
+from strate.display import printable, shown
 
 if TYPE_CHECKING:
     from strate.training import History
 
 
 def say(text: str) -> None:
-    print(_printable(text), flush=True)
+    print(printable(text), flush=True)
 
 
 def note(text: str) -> None:
-    print(_printable(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def say_json(result: Mapping[str, Any]) -> None:
@@ -25,13 +28,13 @@ def say_json(result: Mapping[str, Any]) -> None:
 def say_facts(facts: Mapping[str, str]) -> None:
     width = max(map(len, facts), default=0)
     for title, text in facts.items():
-        say(f"{title:{width}}  {text}")
+        say(f"{title:{width}}  {text}".replace("\n", "\n" + " " * (width + 2)))
 
 
 def listed(values: Mapping[str, Any]) -> str:
     """Names and values on one line, such as "accuracy 0.9812, log loss 0.0655"."""
     return ", ".join(
-        name.replace("_", " ") + ("" if value is True else f" {_shown(value)}")
+        name.replace("_", " ") + ("" if value is True else f" {shown(value)}")
         for name, value in values.items()
         if value is not None
     )
@@ -40,29 +43,29 @@ def listed(values: Mapping[str, Any]) -> str:
 @contextmanager
 def epoch_progress(epochs: int) -> Iterator[Callable[["History"], None] | None]:
     """A callback for `train` that moves a bar, or None when nobody is watching."""
+    with _bar("Epoch", epochs) as step:
+        yield step and (lambda history: step(f"loss {history.loss[-1]:.4g}"))
+
+
+@contextmanager
+def trial_progress(varied: Mapping[str, list[Any]]) -> Iterator[Callable[[Any], None] | None]:
+    """The same, for `sweep`."""
+    with _bar("Run", math.prod(map(len, varied.values()))) as step:
+        yield step and (lambda trial: step(""))
+
+
+@contextmanager
+def _bar(unit: str, total: int) -> Iterator[Callable[[str], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = ("Epoch", MofNCompleteColumn(), BarColumn(), TimeRemainingColumn())
+    columns = (unit, MofNCompleteColumn(), BarColumn(), TimeRemainingColumn())
     console = Console(stderr=True)
     with Progress(
         *columns, "{task.description}", console=console, transient=True, refresh_per_second=4
     ) as bar:
-        task = bar.add_task("", total=epochs)
-        yield lambda history: bar.update(
-            task, completed=history.epochs, description=f"loss {history.loss[-1]:.4g}"
-        )
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
-    return str(value)
-
-
-def _printable(text: str) -> str:
-    # Labels and file names come from outside, and must not steer the terminal.
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+        task = bar.add_task("", total=total)
+        yield lambda text: bar.update(task, advance=1, description=text)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from strate.display import Table, counted
 from strate.training.settings import Settings
 
 
@@ -29,10 +30,23 @@ class History:
         return len(self.loss)
 
     def __repr__(self) -> str:
-        facts = [f"{self.epochs:,} epoch{'s' * (self.epochs != 1)}", self.stop_reason]
+        facts = [counted(self.epochs, "epoch"), self.stop_reason]
         if self.loss:
             facts.append(f"loss {self.loss[0]:.4g} to {self.loss[-1]:.4g}")
         if self.best_epoch:
             best = self.validation_loss[self.best_epoch - 1]
             facts.append(f"best validation loss {best:.4g} at epoch {self.best_epoch:,}")
         return f"History({', '.join(facts)})"
+
+    def _repr_html_(self) -> str:
+        """Ten epochs or so, evenly spread, with the best in bold."""
+        names = ("loss", "validation_loss", "validation_accuracy", "learning_rate")
+        columns = {name.replace("_", " "): x for name in names if (x := getattr(self, name))}
+        spread = {-(-self.epochs * tenth // 10) for tenth in range(1, 11)}
+        epochs = sorted({min(1, self.epochs), *spread, self.best_epoch or 0} - {0})
+        rows = [
+            [f"{n:,}", *(f"{x[n - 1]:.4g}" if n <= len(x) else "" for x in columns.values())]
+            for n in epochs
+        ]
+        best = epochs.index(self.best_epoch) if self.best_epoch else None
+        return Table(["epoch", *columns], rows, repr(self), best).as_html()

@@ -56,26 +56,24 @@ def diagnose(
 
 def _examine(run: Evidence, names: Sequence[Any] | None) -> Iterator[Finding | None]:
     """A fault makes other checks fire too. Those are left out where their advice would mislead."""
-    # A network that fits its data is free to saturate, to lose units, and to go on improving.
-    unscaled = None if run.fit.solved else scales.unscaled_input(run, names)
-    yield unscaled
+    yield (unscaled := scales.unscaled_input(run, names))
     if diverged := progress.diverged(run):
-        yield gradients.exploding_gradient(run) if run.weights_predate_divergence else None
+        # Any divergence leaves large weights behind. They are the cause only if nothing else is.
+        if not (unscaled or scales.target_advice(run) or run.rate.excess > 3):
+            yield gradients.exploding_gradient(run)
         yield diverged
         return
-    yield (twins := units.symmetric_units(run))
+    inside = [units.symmetric_units(run)]
+    if not inside[0] and not run.crushed_by_penalty:
+        inside = [units.dead_units(run), units.saturated_units(run)]
+        if not inside[0] and not (unscaled and inside[1]):
+            inside += [gradients.exploding_gradient(run), gradients.vanishing_gradient(run)]
+    yield from inside
     yield (collapse := units.affine_collapse(run))
     yield (overfitting := outcome.overfitting(run))
     if run.fit.solved:
         return
-    causes = [unscaled, twins]
-    if not twins and not run.crushed_by_penalty:
-        inside = [units.dead_units(run), units.saturated_units(run)]
-        if not inside[0]:
-            inside += [gradients.exploding_gradient(run), gradients.vanishing_gradient(run)]
-        yield from inside
-        causes += inside
-    if not any(causes) and not overfitting:
-        causes = [progress.still_improving(run) or (None if collapse else progress.plateau(run))]
-        yield causes[0]
-    yield outcome.no_better_than_constant(run, explained=any([*causes, collapse]))
+    cause = unscaled or next(filter(None, inside), None)
+    if not cause and not overfitting:
+        yield (cause := progress.still_improving(run) or progress.plateau(run))
+    yield outcome.no_better_than_constant(run, explained=bool(cause or collapse))

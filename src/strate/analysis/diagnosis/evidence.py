@@ -2,20 +2,29 @@
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from strate.analysis.diagnosis.fit import Fit
+from strate.analysis.diagnosis.rates import Rate
 from strate.analysis.diagnosis.sampling import draw
 from strate.analysis.flow import GradientFlow, gradient_flow
-from strate.arrays import is_sparse
+from strate.arrays import Rows, is_sparse
 from strate.network import Network
 from strate.training import History
-from strate.training.settings import DEFAULT_RATES
 
 _ROWS_FOR_FLOW = 32
 STRONG_PENALTY = 0.01
+
+
+class HeldOut(NamedTuple):
+    """Figures on rows that were not trained on, with their standard errors where known."""
+
+    loss: float
+    error: float
+    loss_noise: float = 0.0
+    error_noise: float = 0.0
 
 
 class Evidence:
@@ -28,68 +37,49 @@ class Evidence:
     ) -> None:
         self.network = network
         self.history = history if history is not None and history.epochs else None
+        self.rate = Rate(self.history.settings if self.history else None, network.output)
         self.sample = draw(network, *examples)
         self.fit = Fit(network, self.sample)
-        self.validation = validation and draw(network, *validation, prefix="validation ")
+        self.validation = draw(network, *validation, prefix="validation ") if validation else None
 
     @cached_property
     def flow(self) -> GradientFlow | None:
         """None where there is no depth for a gradient to change over, or no gradient."""
         if len(self.network.activations) < 2 or "step" in self.network.activations:
             return None
-        # Rows that are already right would send back nothing to measure.
-        rows = np.argsort(-self.fit.losses)[:_ROWS_FOR_FLOW]
-        return gradient_flow(self.network, self.sample.X[rows], self.sample.y[rows])
+        X, y, z = (each[:_ROWS_FOR_FLOW] for each in (*self.sample[:2], self.fit.seen.z[-1]))
+        if self.fit.classifies:  # a right answer would send back nothing to measure
+            y = z.argmin(axis=1) if self.network.output == "softmax" else z < 0
+        return gradient_flow(self.network, X, y)
 
     @cached_property
     def pull(self) -> float:
-        """The squared gradient of the output weights, over what the rows' noise alone would give.
+        """The squared gradient of the output layer, over what the rows' noise alone would give.
 
         It is about 1 or less once the rows have nothing more to teach in common.
         """
-        below = self.fit.seen.a[-2] if self.network.activations else self.sample.X
+        below: Rows = self.fit.seen.a[-2] if self.network.activations else self.sample.X
         errors = self.sample.shares[:, None] * self.fit.residuals
         below = below.astype(float)
         squares = below.power(2) if is_sparse(below) else below**2
-        noise = np.sum(squares.T @ (errors**2).sum(axis=1))
-        return float(np.sum((below.T @ errors) ** 2) / noise)
+        row_noise = (errors**2).sum(axis=1)
+        gradient = np.sum((below.T @ errors) ** 2) + np.sum(errors.sum(axis=0) ** 2)
+        return float(gradient / (np.sum(squares.T @ row_noise) + row_noise.sum()))
 
-    @property
-    def weights_predate_divergence(self) -> bool:
-        """An epoch that overflows is not kept, so after a first such epoch the start is intact."""
+    @cached_property
+    def held_out(self) -> HeldOut | None:
+        if self.validation:
+            fit, noise = Fit(self.network, self.validation), self.validation.noise
+            return HeldOut(fit.loss, fit.error, noise(fit.losses), noise(fit.mistakes))
         history = self.history
-        return history is None or (history.epochs == 1 and not math.isfinite(history.loss[0]))
+        if history is None or not history.validation_loss:
+            return None
+        restored = history.settings.patience is not None or history.stop_reason == "patience"
+        kept = history.best_epoch - 1 if restored and history.best_epoch else -1
+        accuracy = history.validation_accuracy[kept] if history.validation_accuracy else math.nan
+        return HeldOut(history.validation_loss[kept], 1 - accuracy)
 
     @property
     def crushed_by_penalty(self) -> bool:
         strong = self.history is not None and self.history.settings.l2 >= STRONG_PENALTY
-        return strong and abs(self.fit.skill) < 0.05
-
-    def rate_times(self, factor: float) -> str:
-        """Advice on the learning rate, with its value if that is known."""
-        if self.history is None:
-            return f"a {'larger' if factor > 1 else 'smaller'} learning rate"
-        return f"learning_rate={self.history.settings.learning_rate * factor:.2g}"
-
-    def calmer_rate(self) -> str:
-        """A tenth of the rate; or less, to come down to one that is usually safe."""
-        if self.history is None:
-            return self.rate_times(0.1)
-        settings = self.history.settings
-        ceiling = 0.1 if settings.optimizer == "sgd" else 0.01
-        return self.rate_times(min(0.1, ceiling / settings.learning_rate))
-
-    def bolder_rate(self) -> str:
-        """Ten times the rate; or more, to reach the optimiser's default."""
-        if self.history is None:
-            return self.rate_times(10)
-        settings = self.history.settings
-        return self.rate_times(max(10, DEFAULT_RATES[settings.optimizer] / settings.learning_rate))
-
-    @property
-    def rate_is_high(self) -> bool:
-        if self.history is None:
-            return False
-        settings = self.history.settings
-        step = settings.learning_rate / (1 - settings.momentum)
-        return step > (0.5 if settings.optimizer == "sgd" else 0.02)
+        return strong and abs(self.fit.skill) < 0.1

@@ -4,68 +4,61 @@ import math
 
 from strate.analysis.diagnosis.evidence import STRONG_PENALTY, Evidence
 from strate.analysis.diagnosis.findings import Finding
-from strate.analysis.diagnosis.fit import Fit
 from strate.analysis.diagnosis.scales import target_advice
 
 #: Less skill than this is none.
 NO_SKILL = 0.02
+#: Up to this much can come from fitting noise, so held-out rows have the last word.
+SKILL_BY_CHANCE = 0.1
 #: Gaps between training and validation that count: in accuracy, and in skill.
-ACCURACY_GAP, SKILL_GAP = 0.15, 0.3
+ACCURACY_GAP, SKILL_GAP = 0.15, 0.4
 
 
 def no_better_than_constant(run: Evidence, *, explained: bool) -> Finding | None:
-    fit, history = run.fit, run.history
+    fit, history, held_out = run.fit, run.history, run.held_out
+    loss, error, rows = fit.loss, fit.error, ""
     doubt = 0 if run.sample.whole else run.sample.noise(fit.losses - fit.constant_losses)
-    # A classifier can be right more often than a constant, and only too sure of itself.
-    if fit.loss - doubt < (1 - NO_SKILL) * fit.constant_loss:
+    if held_out and NO_SKILL <= fit.skill < SKILL_BY_CHANCE:
+        loss, error, doubt, rows = held_out.loss, held_out.error, 0, " on held-out rows"
+    if loss - doubt < (1 - NO_SKILL) * fit.constant_loss and not run.crushed_by_penalty:
         return None
-    if fit.error < 0.8 * fit.constant_error:
-        return None
+    if error < 0.8 * fit.constant_error:
+        return None  # right more often than a constant, and only too sure or unsure of itself
     if fit.classifies:
         message = (
-            f"The accuracy is {1 - fit.error:.3f} and the loss {fit.loss:.3g}; one answer for "
+            f"The accuracy{rows} is {1 - error:.3f} and the loss {loss:.3g}; one answer for "
             f"every row gives {1 - fit.constant_error:.3f} and {fit.constant_loss:.3g}."
         )
     else:
         message = (
-            f"The loss is {fit.loss:.3g}; always predicting the mean gives {fit.constant_loss:.3g}."
+            f"The loss{rows} is {loss:.3g}; predicting the mean gives {fit.constant_loss:.3g}."
         )
     if explained:
-        cure = "Mend the other findings first."
-    elif history is not None and history.settings.l2 >= STRONG_PENALTY:
+        return Finding("no_better_than_constant", message, "Mend the other findings first.")
+    if history is not None and history.settings.l2 >= STRONG_PENALTY:
         cure = f"Weaken the penalty, with l2={min(history.settings.l2 / 100, 1e-3):.2g}."
     elif not run.network.activations:
         cure = target_advice(run) or "Add a hidden layer."
-    elif run.rate_is_high:
-        cure = target_advice(run) or f"Try {run.calmer_rate()}."
+    elif run.rate.high:
+        cure = target_advice(run) or f"Try {run.rate.smaller}."
     else:
-        cure = target_advice(run) or f"Train for longer, or with {run.bolder_rate()}."
+        cure = target_advice(run) or f"Train for longer, or with {run.rate.larger}."
     check = "If that fails, check that each target belongs to its row and depends on the inputs."
     return Finding("no_better_than_constant", message, f"{cure} {check}")
 
 
 def overfitting(run: Evidence) -> Finding | None:
     fit, history = run.fit, run.history
-    loss_doubt = error_doubt = 0.0
-    if run.validation:
-        held_out = Fit(run.network, run.validation)
-        loss, error = held_out.loss, held_out.error
-        loss_doubt = run.validation.noise(held_out.losses)
-        error_doubt = run.validation.noise(held_out.mistakes)
-    elif history is not None and history.validation_loss:
-        restored = history.settings.patience is not None or history.stop_reason == "patience"
-        kept = history.best_epoch - 1 if restored and history.best_epoch else -1
-        loss = history.validation_loss[kept]
-        error = 1 - history.validation_accuracy[kept] if history.validation_accuracy else math.nan
-    else:
+    if run.held_out is None:
         return None
+    loss, error, loss_doubt, error_doubt = run.held_out
     if not run.sample.whole:
         loss_doubt = math.hypot(loss_doubt, run.sample.noise(fit.losses))
     if not loss - loss_doubt > max(1.5 * fit.loss, fit.loss + SKILL_GAP * fit.constant_loss):
         return None
     if fit.classifies:
         # With a rare class, all the accuracy that there is to gain may be less than the usual gap.
-        if error - error_doubt - fit.error < min(ACCURACY_GAP, 0.75 * fit.constant_error):
+        if error - error_doubt - fit.error < min(ACCURACY_GAP, 0.9 * fit.constant_error):
             return None
         message = f"The accuracy is {1 - fit.error:.3f} on training rows, but {1 - error:.3f}"
     elif fit.skill > SKILL_GAP:

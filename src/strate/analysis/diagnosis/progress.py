@@ -4,18 +4,19 @@ import math
 
 import numpy as np
 
-from strate.analysis.diagnosis.evidence import Evidence
+from strate.analysis.diagnosis.evidence import STRONG_PENALTY, Evidence
 from strate.analysis.diagnosis.findings import Finding
 from strate.analysis.diagnosis.scales import target_advice
 from strate.arrays import is_sparse
 from strate.display import counted
 from strate.inputs import Examples
+from strate.training import History
 from strate.training.scoring import blank_loss
 
 #: A loss is far above another at this multiple. With no record of the start, at the second.
 FAR, FAR_BEYOND_DOUBT = 10, 1e4
 #: A loss is level if training as long again would take less than this share of it.
-LEVEL = 0.05
+LEVEL = 0.1
 #: Above this, `Evidence.pull` is more than noise.
 REAL_PULL = 8
 _NEIGHBOURS_ROWS = 300
@@ -36,11 +37,11 @@ def diverged(run: Evidence) -> Finding | None:
         message = "The loss is not a finite number."
     elif history is not None and loss > FAR * max(blank, min(history.loss)):
         message = f"The loss rose from {min(history.loss):.3g} to {loss:.3g}."
-    elif loss > (FAR if run.rate_is_high else math.inf if history else FAR_BEYOND_DOUBT) * blank:
+    elif loss > (FAR if run.rate.high else math.inf if history else FAR_BEYOND_DOUBT) * blank:
         message = f"The loss is {loss:.3g}, where weights of zero would give {blank:.3g}."
     else:
         return None
-    advice = f"Try {run.calmer_rate()}. Or bound each step with clip_norm=1."
+    advice = f"Try {run.rate.smaller}. Or bound each step with clip_norm=1."
     return Finding("diverged", message, " ".join(filter(None, [target_advice(run), advice])))
 
 
@@ -50,69 +51,74 @@ def still_improving(run: Evidence) -> Finding | None:
         return None
     if fit.skill > 0.75 or fit.error < 0.2 * fit.constant_error:
         return None  # good enough that the length of the run was a choice
-    fall = _prospect(history.loss) if history.epochs > 1 else 1 - fit.loss / history.loss[0]
+    # A lone epoch's mean loss is that of its middle, so the loss now gives a second point.
+    losses = history.loss if history.epochs > 1 else [*history.loss, fit.loss]
+    fall = _prospect(losses)
     if len(history.validation_loss) > 1:
         fall = min(fall, _prospect(history.validation_loss))
     # What is left to gain must count beside what was gained, and be more than learning by heart.
-    if not (fall > 2 * LEVEL and fall * (1 - fit.skill) > 0.25 * fit.skill):
+    if not (fall > LEVEL and fall * (1 - fit.skill) > 0.35 * fit.skill):
         return None
     if not (run.pull > REAL_PULL or len(fit.losses) < 4 * REAL_PULL):
         return None
-    span = _span(history.epochs)
-    start, end = (
-        (history.loss[-1 - span], history.loss[-1]) if span else (history.loss[0], fit.loss)
-    )
-    epochs = history.epochs * (5 if fit.skill > 0.3 else 20)
+    span = max(_span(history.epochs), 1)
+    longer = f"epochs={history.epochs * (5 if fit.skill > 0.3 else 20)}"
+    first, second = (run.rate.larger, longer) if run.rate.low else (longer, run.rate.larger)
     return Finding(
         "still_improving",
         f"Training stopped at epoch {history.epochs:,} with the loss still falling: from "
-        f"{start:.3g} to {end:.3g} in the last {counted(max(span, 1), 'epoch')}.",
-        target_advice(run)
-        or f"Train for longer, with epochs={epochs}. Or try {run.rate_times(3)}.",
+        f"{losses[-1 - span]:.3g} to {losses[-1]:.3g} in the last {counted(span, 'epoch')}.",
+        target_advice(run) or f"Try {first}. Or try {second}.",
     )
 
 
 def plateau(run: Evidence) -> Finding | None:
     """A level loss is also how a good run on noisy data ends. It takes a sign that more is due."""
-    history, fit = run.history, run.fit
-    if run.crushed_by_penalty or fit.skill > 0.8:
+    history = run.history
+    if run.crushed_by_penalty or run.fit.skill > 0.8:
         return None
     if history is None:
-        level = "The gradient has all but gone"
-        if not run.pull < 0.01:
-            return None
-    else:
-        level = f"The loss has levelled off by epoch {history.epochs:,}"
-        if history.epochs < 5 or abs(_prospect(history.loss)) > LEVEL:
-            return None
-        rates = np.array(history.learning_rate)
-        idle = np.flatnonzero(rates > 0.01 * rates.max()).max(initial=0) + 1
-        if run.pull > REAL_PULL and idle <= history.epochs / 2:
-            return Finding(
-                "plateau",
-                f"{level}, at {fit.loss:.3g}: from epoch {idle + 1:,} on, the learning rate was "
-                "under 1% of its peak.",
-                "Keep the rate up for longer, with schedule='cosine'.",
-            )
-        barely_moved = 0 < np.ptp(history.loss) < 2 * LEVEL * history.loss[0]
-        if run.pull > REAL_PULL and barely_moved and fit.skill < 0.1 and not run.rate_is_high:
-            return Finding(
-                "plateau",
-                f"The loss has only gone from {history.loss[0]:.4g} to {history.loss[-1]:.4g} in "
-                f"{history.epochs:,} epochs, although the gradient points a clear way down.",
-                f"Try {run.bolder_rate()}.",
-            )
-    if not run.network.activations or not _learnable(run):
+        return _local_minimum(run, "The loss has almost no gradient") if run.pull < 0.01 else None
+    if history.epochs < 5 or abs(_prospect(history.loss)) > LEVEL:
         return None
-    if history is not None and history.settings.l2:
+    level = f"The loss has levelled off by epoch {history.epochs:,}"
+    return _idle_rate(run, history) or _local_minimum(run, level)
+
+
+def _idle_rate(run: Evidence, history: History) -> Finding | None:
+    rates = np.array(history.learning_rate)
+    last_active = np.flatnonzero(rates > 0.01 * rates.max()).max(initial=0) + 1
+    if last_active <= history.epochs / 2 and run.pull > REAL_PULL / 4:
+        return Finding(
+            "plateau",
+            f"The loss is stuck at {run.fit.loss:.3g}: from epoch {last_active + 1:,} on, the "
+            "learning rate was under 1% of its peak.",
+            "Keep the rate up for longer, with schedule='cosine'.",
+        )
+    barely_moved = np.ptp(history.loss) < 2 * LEVEL * history.loss[0]
+    if run.rate.low and barely_moved and run.fit.skill < 0.1 and run.pull > REAL_PULL / 4:
+        return Finding(
+            "plateau",
+            f"The loss has only gone from {history.loss[0]:.4g} to {history.loss[-1]:.4g} in "
+            f"{history.epochs:,} epochs, although the gradient shows a way down.",
+            f"Try {run.rate.larger}.",
+        )
+    return None
+
+
+def _local_minimum(run: Evidence, level: str) -> Finding | None:
+    # A linear model has one minimum, so the best that it can do is no plateau.
+    if set(run.network.activations) <= {"identity"} or not _learnable(run):
+        return None
+    history = run.history
+    if history is not None and history.settings.l2 >= STRONG_PENALTY / 10:
         cure = f"Weaken the penalty, with l2={history.settings.l2 / 10:.2g}."
-    elif run.rate_is_high and history is not None and np.diff(history.loss[-10:]).max() > 0:
-        cure = f"Try {run.calmer_rate()}."
+    elif history is not None and run.rate.high and np.diff(history.loss[-10:]).max() > 0:
+        cure = f"Try {run.rate.smaller}."
     else:
         cure = "Start again from another seed, with wider hidden layers."
-    return Finding(
-        "plateau", f"{level}, at a loss of {fit.loss:.3g}, on data that allows far less.", cure
-    )
+    message = f"{level}: it is {run.fit.loss:.3g}, on data that could be fitted far better."
+    return Finding("plateau", message, cure)
 
 
 def _prospect(losses: list[float]) -> float:

@@ -35,7 +35,9 @@ class Sample(NamedTuple):
         return float(np.linalg.norm(self.shares * (values - self.mean(values))))
 
 
-def draw(network: Network, X: Rows, y: Any, sample_weight: Any = None, prefix: str = "") -> Sample:
+def draw(
+    network: Network, X: Rows, y: Any, sample_weight: Any = None, *, prefix: str = ""
+) -> Sample:
     """Only the rows drawn are checked: reading them all could take longer than an epoch."""
     count = int(np.clip(_BUDGET // network.n_parameters, _FEWEST_ROWS, _MOST_ROWS))
     X = X.tocsr() if is_sparse(X) else as_numbers(X, f"{prefix}X")
@@ -72,4 +74,4 @@ def _priorities(network: Network, y: Array, weights: Array) -> Array:
     else:
         rarity = weights * np.abs(first - np.average(first, weights=weights))
     rarity = rarity if 0 < rarity.sum() < np.inf else weights
-    return np.asarray(weights / weights.sum() + rarity / rarity.sum()) / 2
+    return np.asarray((weights / weights.sum() + rarity / rarity.sum()) / 2)

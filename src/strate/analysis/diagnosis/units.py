@@ -12,20 +12,26 @@ from strate.maths.passes import Layer
 _DEAD_BELOW = {"relu": 0.0, "silu": -10.0}
 #: Beyond this input, the slope is under a hundredth of its peak.
 _FLAT_BEYOND = {"tanh": 3.0, "sigmoid": 6.0}
-MOSTLY, NEARLY_ALL = 0.7, 0.9
+MANY, MOSTLY, NEARLY_ALL = 0.25, 0.7, 0.9
 #: With this many units alive, a layer can spare the others.
 ENOUGH_UNITS = 16
+_FADED = 0.02
 _WEIGHTS_COMPARED = 64
 
 
 def dead_units(run: Evidence) -> Finding | None:
+    """A network that has solved its problem is free to lose units, unless its rate killed them."""
+    if run.fit.solved and not run.rate.high:
+        return None
     for number, (layer, u) in enumerate(zip(run.network.layers, run.fit.seen.u, strict=True), 1):
         if layer.function not in _DEAD_BELOW or layer.residual:
             continue
         width, dead = u.shape[1], int((u.max(axis=0) <= _DEAD_BELOW[layer.function]).sum())
-        if dead >= (NEARLY_ALL if width - dead >= ENOUGH_UNITS else MOSTLY) * width:
-            cures = [run.calmer_rate(), "activation='leaky_relu'"]
-            first, second = cures if run.rate_is_high or not run.history else cures[::-1]
+        if dead >= _too_many_dead(run, alive=width - dead) * width:
+            if np.ptp(u, axis=0).mean() < _FADED:
+                return None  # no signal gets this far, and that is the fault to mend
+            cures = [run.rate.smaller, "activation='leaky_relu'"]
+            first, second = cures if run.rate.high or not run.history else cures[::-1]
             return Finding(
                 "dead_units",
                 f"{dead:,} of the {width:,} {layer.function} units of layer {number} give zero "
@@ -36,6 +42,7 @@ def dead_units(run: Evidence) -> Finding | None:
 
 
 def saturated_units(run: Evidence) -> Finding | None:
+    """Units also saturate as they grow sure of a right answer, which is no fault."""
     for number, (layer, u) in enumerate(zip(run.network.layers, run.fit.seen.u, strict=True), 1):
         if layer.function not in _FLAT_BEYOND:
             continue
@@ -43,8 +50,10 @@ def saturated_units(run: Evidence) -> Finding | None:
         if flat >= MOSTLY:
             if number == 1 and column_sizes(run.sample.X)[1].max(initial=0) > 5:
                 cure = STANDARDISE
-            elif run.rate_is_high:
-                cure = f"Start again with {run.calmer_rate()}."
+            elif run.fit.solved:
+                continue
+            elif run.rate.high:
+                cure = f"Start again with {run.rate.smaller}."
             else:
                 cure = f"Start again from smaller weights, with init='{_suited_init(layer)}'."
             return Finding(
@@ -85,6 +94,14 @@ def affine_collapse(run: Evidence) -> Finding | None:
         f"{(n_inputs + 1) * n_outputs:,} of a one-layer model.",
         "Try activation='relu'. If a linear model is what you want, drop the hidden layers.",
     )
+
+
+def _too_many_dead(run: Evidence, alive: int) -> float:
+    """The share that counts as a fault. It is lower if the rate is the likely killer."""
+    if run.rate.reckless:
+        return MOSTLY if run.fit.solved else MANY
+    can_spare = run.fit.solved or (alive >= ENOUGH_UNITS and not run.rate.high)
+    return NEARLY_ALL if can_spare else MOSTLY
 
 
 def _suited_init(layer: Layer) -> str:

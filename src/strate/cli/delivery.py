@@ -1,0 +1,41 @@
+"""The end of `train` and `sweep`: the model, the report, the account and the exit status."""
+
+from pathlib import Path
+
+import typer
+
+from strate.cli import terminal
+from strate.cli.diagnosing import finding_lines
+from strate.cli.fitting import Run
+from strate.storage import save
+
+_FAILED, _INTERRUPTED = 1, 130
+
+
+def deliver(run: Run, out: Path | None, report: Path | None, *, as_json: bool) -> None:
+    out = out if run.score else None
+    if out:
+        save(run.model, out)
+    if report:
+        from strate.cli.report import run_page  # this imports Matplotlib, which takes a while
+
+        run_page(run).save(report)
+
+    if as_json:
+        files = {"out": out and str(out), "report": report and str(report)}
+        terminal.say_json(run.as_json() | files)
+    elif run.sweep:
+        terminal.say(f"{run.sweep_table(run.sweep).as_text()}\n")
+    reported = {"Report": str(report)} if report else {}
+    if run.score is None:
+        terminal.note(f"Error: {run.failure()}\n{finding_lines(run.findings)}")
+        if report:
+            terminal.note(f"The report is in {report}.")
+        raise typer.Exit(_FAILED)
+    if not as_json:
+        found = {"Findings": finding_lines(run.findings)}
+        saved = {"Saved": str(out) if out else "no; --out FILE keeps the model"}
+        terminal.say_facts(run.as_facts() | run.score.as_facts() | found | saved | reported)
+    if run.interrupted:
+        terminal.note("Interrupted." + (f" What was learnt is saved in {out}." if out else ""))
+        raise typer.Exit(_INTERRUPTED)
