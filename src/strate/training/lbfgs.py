@@ -2,10 +2,12 @@
 
 import math
 import warnings
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import ThreadpoolController
 
 from strate.arrays import Array
 from strate.errors import DivergenceError, InterruptedWarning
@@ -56,10 +58,11 @@ def minimise(run: Run, tol: float, max_evaluations: int, callback: Callback | No
 
     reached = np.concatenate(arrays, axis=None, dtype=np.float64)
     limits = {"maxiter": run.settings.epochs, "maxfun": max_evaluations, "gtol": tol}
+    search = {"method": "L-BFGS-B", "jac": True, "callback": note, "options": limits}
     try:
-        result = minimize(
-            loss_and_gradient, reached, method="L-BFGS-B", jac=True, callback=note, options=limits
-        )
+        # SciPy's own sums are small. Its idle BLAS threads would spin on the engine's cores.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            result = minimize(loss_and_gradient, reached, **search)
     except KeyboardInterrupt:
         place(reached)
         history.stop_reason = "interrupted"
@@ -73,6 +76,11 @@ def minimise(run: Run, tol: float, max_evaluations: int, callback: Callback | No
         message = f"L-BFGS diverged: {non_finite(loss)}. {run.advice(overflowed=True)}"
         raise DivergenceError(message, history, history.epochs + 1, math.nan)
     return Outcome(loss, None if result.success else str(result.message))
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()  # finding the libraries takes milliseconds
 
 
 def _views(store: Parameters) -> list[Array]:
