@@ -39,6 +39,9 @@ class Cells(NamedTuple):
             return elsewhere
         return np.where(self.codes < 0, elsewhere, per_text[self.codes])
 
+    def filled(self) -> Array:
+        return self.spread(np.ones(len(self.texts), bool), ~np.isnan(self.numbers))
+
     def counts(self) -> Array:
         """How many cells hold each text."""
         if self.codes is None:
@@ -95,13 +98,20 @@ def from_array(values: Array) -> Cells:
     return from_objects(values.tolist())
 
 
+def from_texts(numbers: Array, texts: Array) -> Cells:
+    """Numbers, and an array of texts that is masked wherever there is none."""
+    present = ~np.ma.getmaskarray(texts)
+    codes = np.full(len(numbers), -1, np.int32)
+    distinct, codes[present] = _factorise(np.ma.getdata(texts)[present].tolist())
+    return with_texts(numbers, codes, distinct)
+
+
 def from_objects(values: Collection[Any]) -> Cells:
     try:
-        places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+        distinct, codes = _factorise(values)
     except TypeError:  # lists and the like
         return from_objects([value if _is_hashable(value) else str(value) for value in values])
-    codes = np.fromiter(map(places.__getitem__, values), np.int32, len(values))
-    plain = [value if type(value) is str else _plain(value) for value in places]
+    plain = [value if type(value) is str else _plain(value) for value in distinct]
     numbers = np.array([math.nan if isinstance(value, str) else value for value in plain], float)
     texts = [value if isinstance(value, str) else "" for value in plain]
     return with_texts(numbers[codes], codes, texts)
@@ -114,6 +124,11 @@ def number_text(number: float) -> str:
 def moment_text(seconds: float) -> str:
     moment = str(np.datetime64(round(seconds), "s"))
     return moment.removesuffix("T00:00:00").replace("T", " ")
+
+
+def _factorise(values: Collection[Any]) -> tuple[list[Any], Array]:
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    return list(places), np.fromiter(map(places.__getitem__, values), np.int32, len(values))
 
 
 def _plain(value: Any) -> float | str:

@@ -67,4 +67,6 @@ class Column:
         if self.kind != "date":
             return [values]
         # Held within the training range, a later date cannot push the network off its data.
-        return [np.clip(FEATURES[f].compute(values), *ends) for f, ends in self.ranges.items()]
+        return [
+            FEATURES[f].compute(values).clip(low, high) for f, (low, high) in self.ranges.items()
+        ]

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
 
 
 def level_of(text: str) -> Level:
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    text = unicodedata.normalize("NFKC", " ".join(text.split()))
     if _NUMBER.fullmatch(text):  # 7, 7.0 and 007 are one value that passed through three programs
         return number_text(float(text))
     return None if is_gap(text) else text
@@ -29,6 +29,7 @@ def learn_levels(cells: Cells) -> tuple[list[Level], Array]:
     """The levels in order, a gap last, and each cell's place among them."""
     texts, codes = cells.as_texts()
     found = [*map(level_of, texts), None]
+    found = _respelt(found, np.bincount(codes % len(found), minlength=len(found)).tolist())
     present = set(found if (codes < 0).any() else found[:-1])
     levels = sorted(present, key=lambda level: (level is None, level))
     places = {level: place for place, level in enumerate(levels)}
@@ -47,9 +48,24 @@ def match_levels(cells: Cells, levels: Sequence[Level]) -> Array:
     return np.asarray(np.array(places, np.int32)[codes])
 
 
+def _respelt(found: list[Level], counts: list[int]) -> list[Level]:
+    """Male, male and MALE become the commonest of them. Short codes such as Aa and AA do not."""
+    keys = [level.casefold() if level and _is_word(level) else level for level in found]
+    if len(set(keys)) == len(set(found)):
+        return found
+    ranked = sorted(zip(counts, found, keys, strict=True), key=lambda x: (x[0], x[1] or ""))
+    spellings = {key: level for _, level, key in ranked}
+    return [spellings[key] for key in keys]
+
+
+def _is_word(level: str) -> bool:
+    cased = level.istitle() or level in (level.lower(), level.upper(), level.capitalize())
+    return cased and (len(level) > 2 or level.casefold() == "no")
+
+
 def _loosely(level: Level) -> Level:
     if level is None or may_be_gap(level):
         return None
     if not math.isnan(value := truth(level)):
         return number_text(value)
-    return level_of(level.casefold().replace(",", "."))
+    return level_of(level.casefold().rstrip(".").replace(",", "."))

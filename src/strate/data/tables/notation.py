@@ -22,7 +22,8 @@ class Notation:
         columns: All the columns, which may settle what one of them leaves open.
         decimal: One of `DECIMALS`, if the user said.
         date_order: One of `DATE_ORDERS`, if the user said.
-        semicolons: Whether semicolons split the file, as they do where 1.234 is a thousand.
+        cast_with: The mark by which a reader turned text into the columns' numbers, if one did.
+        points_are_usual: False where 1.234 may well be a thousand, as between semicolons.
     """
 
     def __init__(
@@ -31,20 +32,27 @@ class Notation:
         *,
         decimal: str | None = None,
         date_order: str | None = None,
-        semicolons: bool = False,
+        cast_with: str | None = None,
+        points_are_usual: bool = True,
     ) -> None:
         self.decimal = decimal
         self.date_order = date_order
-        self.semicolons = semicolons
+        self.points_are_usual = points_are_usual
+        self._cast_with = np.array([mark == cast_with for mark in DECIMALS])
         self._samples = [
             cells.texts[:: len(cells.texts) // _SAMPLED + 1] for cells in columns if cells.texts
         ]
-        self._fractions = semicolons and any(has_fractions(cells) for cells in columns)
+        self._cast_fractions = any(self.cast_votes(cells).any() for cells in columns)
+
+    def cast_votes(self, cells: Cells) -> Array:
+        """A vote for the decimal mark that a column's fractions were written with."""
+        cast = self._cast_with.any() and (np.floor(cells.numbers) < cells.numbers).any()
+        return np.asarray(self._cast_with & cast)
 
     @cached_property
     def shown_decimal(self) -> str | None:
         shown = self._shown([[parse_numeral(t)[:2] for t in texts] for texts in self._samples])
-        shown |= {0} if self._fractions else set()
+        shown |= {int(self._cast_with.argmax())} if self._cast_fractions else set()
         return DECIMALS[shown.pop()] if len(shown) == 1 else None
 
     @cached_property
@@ -64,7 +72,3 @@ def votes(readings: Array) -> Array:
     """For each of two readings, how many texts allow it alone."""
     possible = ~np.isnan(readings)
     return np.asarray((possible & ~possible[:, ::-1]).sum(axis=0))
-
-
-def has_fractions(cells: Cells) -> bool:
-    return bool((np.floor(cells.numbers) < cells.numbers).any())

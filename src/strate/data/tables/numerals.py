@@ -23,6 +23,7 @@ _DIGITS = {
     ".": str.maketrans("", "", f",{_SPACERS}"),
     ",": str.maketrans(",", ".", f".{_SPACERS}"),
 }
+_TO_ASCII = str.maketrans("−–\uff0d\uff0e\uff0c", "---.,")
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*(?:([AaPp])\.?[Mm]\.?)?")
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _TRUTHS |= {"vrai": 1.0, "faux": 0.0, "wahr": 1.0, "falsch": 0.0}
@@ -41,7 +42,7 @@ _NO_NUMERAL = Numeral(math.nan, math.nan)
 
 def parse_numeral(text: str) -> Numeral:
     # A leading apostrophe is how spreadsheets mark a number stored as text.
-    text = text.strip().removeprefix("'").replace("−", "-")
+    text = text.strip().removeprefix("'").translate(_TO_ASCII)
     if len(text) > _LONGEST:
         return _NO_NUMERAL
     if not (match := _NUMERAL.fullmatch(text)):

@@ -12,7 +12,7 @@ from strate.data.tables.cells import Cells, moment_text, number_text
 from strate.data.tables.dates import counted_moments, parse_moment
 from strate.data.tables.gaps import may_be_gap
 from strate.data.tables.names import quoted
-from strate.data.tables.notation import DATE_ORDERS, DECIMALS, Notation, has_fractions, votes
+from strate.data.tables.notation import DATE_ORDERS, DECIMALS, Notation, votes
 from strate.data.tables.numerals import parse_numeral, truth
 from strate.errors import DataError
 
@@ -61,12 +61,12 @@ def parse_numbers(
         readings[[numeral.unit not in ("", unit) for numeral in numerals]] = np.nan
     readings[np.isinf(readings)] = np.nan
     decimal, learnt, doubt = notation.decimal, {}, ""
-    support = votes(readings) + np.array([has_fractions(cells), 0])
+    support = votes(readings) + notation.cast_votes(cells)
     if (place := _first_ambiguous(readings)) is not None:
         text = cells.texts[place]
         form = "1,234" if "," in text else "1.234"
         decimal = decimal or _winner(support, DECIMALS)
-        if form == "1,234" or notation.semicolons or notation.shown_decimal == "comma":
+        if form == "1,234" or not notation.points_are_usual or notation.shown_decimal == "comma":
             decimal = decimal or notation.shown_decimal or (habits or {}).get(form)
         else:
             decimal = decimal or (habits or {}).get(form, "point")

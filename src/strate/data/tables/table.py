@@ -22,6 +22,8 @@ class Table:
     notation: Notation
     #: False if the names were made up: x0, x1...
     named: bool = True
+    #: What was left out or assumed in reading a file.
+    notes: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.columns[0].numbers) if self.columns else 0

@@ -1,0 +1,41 @@
+"""DuckDB, kept off the network and out of the user's folders."""
+
+import glob
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from strate.arrays import Array
+
+_CELLS_AT_ONCE = 1 << 21
+_COLUMNS_AT_ONCE = 512
+
+
+@contextmanager
+def database() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
+    """A connection, and a scratch folder that lasts as long."""
+    with tempfile.TemporaryDirectory(prefix="strate-") as folder:
+        offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+        with duckdb.connect(config={**offline, "temp_directory": folder}) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            yield connection, Path(folder)
+
+
+def literal(path: Path) -> str:
+    """A path that DuckDB takes for one file, and not for a pattern or an address."""
+    return glob.escape(str(path.absolute()))
+
+
+def fetch_columns(
+    connection: duckdb.DuckDBPyConnection, source: str, expressions: Sequence[str]
+) -> Iterator[Array]:
+    """The values of each expression, a few at a time: as Python strings, text is bulky."""
+    [(n_rows,)] = connection.execute(f"SELECT count(*) FROM {source}").fetchall()
+    step = min(_COLUMNS_AT_ONCE, max(2, _CELLS_AT_ONCE // max(1, n_rows)))
+    for start in range(0, len(expressions), step):
+        chosen = (f"{sql} AS v{i}" for i, sql in enumerate(expressions[start : start + step]))
+        query = f"SELECT {', '.join(chosen)} FROM {source}"
+        yield from connection.execute(query).fetchnumpy().values()

@@ -1,0 +1,212 @@
+"""CSV and its kin. DuckDB splits the rows, and casts only the cells that are plainly numbers."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+import duckdb
+import numpy as np
+
+from strate.data.tables.cells import Cells, from_texts
+from strate.data.tables.files.database import database, fetch_columns, literal
+from strate.data.tables.files.dialect import Dialect
+from strate.data.tables.files.header import SAMPLED_ROWS, find_header
+from strate.data.tables.files.margins import trim
+from strate.data.tables.limits import MAX_ROW_BYTES
+from strate.data.tables.names import Names, quoted
+from strate.data.tables.notation import Notation
+from strate.data.tables.table import Table
+from strate.errors import DataError, SettingError
+
+#: In order of preference: a file split by any of the others may well have commas in its cells.
+_SEPARATORS = "\t;|,"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
+#: A fraction that cannot be a group of thousands.
+_FRACTION = r"(?:(?:0|[1-9]\d{0,14})%(mark)s(?:\d\d?|\d{4,})|(?:0|[1-9]\d{3,14})%(mark)s\d{3})"
+_WHOLE = r"(?:0|[1-9]\d{0,14})"
+_PLAIN = {
+    "point": rf" *-?{_WHOLE}(?:\.\d+(?:[eE][-+]?\d\d?)?)? *",
+    "comma": rf" *-?{_WHOLE}(?:,\d+(?:[eE][-+]?\d\d?)?)? *",
+    None: rf" *-?(?:{_WHOLE}|{_FRACTION % {'mark': '[.]'}}) *",
+}
+
+
+class _Sample(NamedTuple):
+    separator: str
+    rows: list[list[str]]
+    #: Where in the text each row starts, and where the last ends.
+    offsets: list[int]
+
+
+def read_text(path: Path, dialect: Dialect, verbatim: Collection[str]) -> Table:
+    with database() as (connection, folder):
+        text = _decode(path, dialect.encoding)
+        sample = _sample(text, dialect)
+        header = find_header(sample.rows, dialect.header_row, path.name)
+        start = sample.offsets[header.first_row]
+        lines_above, has_quotes = text.count("\n", 0, start), '"' in text
+        body = folder / "body.csv"
+        body.write_text(text[start:], "utf-8", "replace", newline="")
+        del text
+        width = len(header.names)
+        try:
+            _load(connection, body, sample.separator, width, has_quotes)
+        except duckdb.InvalidInputException as error:
+            raise _unsplittable(str(error), path.name, lines_above, width) from error
+        notes = header.notes + _check_widths(connection, width, path.name)
+        mark = dialect.decimal or _decimal_mark(sample.rows[header.first_row :], sample.separator)
+        exact = {Names(header.names).find(name) for name in verbatim}
+        columns = list(_fetch(connection, width, mark, exact))
+    notation = Notation(
+        columns,
+        decimal=dialect.decimal,
+        date_order=dialect.date_order,
+        cast_with=mark or "point",
+        points_are_usual=sample.separator == ",",
+    )
+    return trim(Table(header.names, columns, notation, notes=notes))
+
+
+def _decode(path: Path, encoding: str | None) -> str:
+    content = path.read_bytes()
+    try:
+        content = gzip.decompress(content) if path.suffix.lower() == ".gz" else content
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"{path.name} cannot be unzipped: {error}.") from error
+    if encoding is None:
+        likely = ["utf_8", "utf_16", "cp1252"]
+        if (match := charset_normalizer.from_bytes(content, cp_isolation=likely).best()) is None:
+            raise DataError(
+                f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. "
+                "If it is text, name its encoding with --encoding."
+            )
+        text = str(match)
+    else:
+        try:
+            text = content.decode(encoding)
+        except LookupError as error:
+            raise SettingError(f"encoding must name a text encoding; got {encoding!r}.") from error
+        except UnicodeError as error:
+            raise DataError(f"{path.name} is not in {encoding}: {error}.") from error
+    text = text.removeprefix("\ufeff").replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _sample(text: str, dialect: Dialect) -> _Sample:
+    """The first rows, split by the separator that gives most of them one width."""
+    head, declared = text[: 2 * MAX_ROW_BYTES], _SEPARATOR_LINE.match(text)
+    count = SAMPLED_ROWS + (dialect.header_row or 0)
+    separators = dialect.separator or (declared[1] if declared else _SEPARATORS)
+    samples = [_split(head, separator, count) for separator in separators]
+    sample = max(samples, key=_regularity)
+    if not _regularity(sample):  # one column
+        sample = samples[0]
+    if declared and sample.rows:
+        sample.rows[0] = []
+    if not sample.rows and head.strip():
+        raise DataError("The first row is too long to be column names. Is a quote left open?")
+    return sample
+
+
+def _split(head: str, separator: str, count: int) -> _Sample:
+    lines, sample = io.StringIO(head), _Sample(separator, [], [0])
+    # A very long cell ends the sample; the rows above it are enough.
+    with suppress(csv.Error):
+        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), count):
+            sample.rows.append(row)
+            sample.offsets.append(lines.tell())
+    return sample
+
+
+def _regularity(sample: _Sample) -> int:
+    widths = Counter(len(row) for row in sample.rows if len(row) > 1)
+    # A separator that the first rows lack can only be part of their cells.
+    split = sum(widths.values())
+    return split + max(widths.values()) if 2 * split >= sum(map(bool, sample.rows)) > 0 else 0
+
+
+def _load(
+    connection: duckdb.DuckDBPyConnection, body: Path, separator: str, width: int, has_quotes: bool
+) -> None:
+    """Table `cells`, with a spare column. An empty cell is ''; one that a row lacks is NULL."""
+    connection.execute(
+        """CREATE TABLE cells AS FROM read_csv(
+            $path, delim = $separator, columns = $columns, quote = '"', escape = '"',
+            header = false, auto_detect = false, hive_partitioning = false, nullstr = $never,
+            null_padding = true, parallel = $parallel, max_line_size = $longest)""",
+        {
+            "path": literal(body),
+            "separator": separator,
+            "columns": {f"c{place}": "VARCHAR" for place in range(width + 1)},
+            "never": "\r",
+            "parallel": not has_quotes,  # DuckDB cannot pad in parallel past a quoted line break
+            "longest": MAX_ROW_BYTES,
+        },
+    )
+
+
+def _unsplittable(message: str, file_name: str, lines_above: int, width: int) -> DataError:
+    line = re.search(r"on Line: (\d+)", message)
+    where = f"Line {int(line[1]) + lines_above:,}" if line else "A line"
+    if "Maximum line size" in message:
+        cause = f"is longer than the limit, {MAX_ROW_BYTES:,} bytes. Is a quote left open?"
+    elif "Expected Number of Columns" in message:
+        cause = _too_many_cells(width)
+    else:
+        cause = 'has a quote that is left open. Within quotes, a quote is written "".'
+    return DataError(f"{where} of {file_name} {cause}")
+
+
+def _too_many_cells(width: int) -> str:
+    return (
+        f"has more cells than the {width:,} column names. Put quotes round a cell that holds the "
+        "separator, or see --separator and --header-row."
+    )
+
+
+def _check_widths(connection: duckdb.DuckDBPyConnection, width: int, file_name: str) -> list[str]:
+    long = f"SELECT * FROM cells WHERE trim(c{width}) <> '' LIMIT 1"
+    if row := connection.execute(long).fetchone():
+        start = quoted(", ".join(row[:4]))
+        raise DataError(f"The row of {file_name} that starts {start} {_too_many_cells(width)}")
+    short = f"SELECT count(*) FROM cells WHERE c{width - 1} IS NULL AND c1 <> ''"
+    [(count,)] = connection.execute(short).fetchall()
+    note = f"Rows with fewer cells than there are names: {count:,}. Their last columns are gaps."
+    return [note] if count else []
+
+
+def _decimal_mark(rows: list[list[str]], separator: str) -> str | None:
+    """The mark that the first rows use, if they leave no doubt."""
+    cells = "\n".join(cell.strip() for row in rows for cell in row)
+    point, comma = (
+        re.search(rf"^-?{_FRACTION % {'mark': mark}}$", cells, re.MULTILINE)
+        for mark in ("[.]", ",")
+    )
+    if comma and not point:
+        return "comma"
+    return "point" if (point or separator == ",") and not re.search(r"\d,\d", cells) else None
+
+
+def _fetch(
+    connection: duckdb.DuckDBPyConnection, width: int, mark: str | None, exact: set[int | None]
+) -> Iterator[Cells]:
+    expressions = []
+    for place in range(width):
+        plain = "false" if place in exact else f"regexp_full_match(c{place}, '{_PLAIN[mark]}')"
+        digits = f"replace(c{place}, ',', '.')" if mark == "comma" else f"c{place}"
+        expressions += [
+            f"CASE WHEN {plain} THEN {digits}::DOUBLE ELSE 'nan'::DOUBLE END",
+            f"CASE WHEN NOT {plain} THEN c{place} END",
+        ]
+    fetched = fetch_columns(connection, "cells", expressions)
+    for numbers, texts in zip(fetched, fetched, strict=True):
+        yield from_texts(np.asarray(numbers), texts)
