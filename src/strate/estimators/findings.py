@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from strate.analysis.diagnosis import Finding, Findings, diagnose
+from strate.estimators.ranges import FEW_ROWS
 from strate.estimators.runs import PenalisedRun
 
 # `diagnose` advises in the words of `strate.train`.
@@ -34,17 +35,19 @@ def find(run: PenalisedRun, columns: Any) -> Findings:
         trained_on[run.rows] = 1 if weights is None else weights[run.rows]
         weights = trained_on
     history, factor = run.history, run.half * run.loss_factor
+    # A handful of validation rows would show overfitting by chance.
+    validates = run.validation is not None and len(run.validation.y) >= FEW_ROWS
     history = replace(
         history,
         loss=[loss / factor for loss in history.loss],
-        validation_loss=[loss / factor for loss in history.validation_loss],
+        validation_loss=[loss / factor for loss in history.validation_loss if validates],
     )
     found = diagnose(
         run.network,
         X,
         y,
         history=None if run.mlp.solver == "lbfgs" else history,  # it has no rate, and no epochs
-        validation=run.validation,
+        validation=run.validation if validates else None,
         sample_weight=weights,
         columns=columns,
     )

@@ -21,7 +21,7 @@ INPUTS = Usual(16, 0.05)
 TARGETS = Usual(10, 0.25)
 #: A column that is mostly zero is judged by its largest value. This is below a pixel's 1/255.
 TINY = 1e-3
-#: The span of fewer rows than this says little.
+#: Fewer rows than this say little about the data that they come from.
 FEW_ROWS = 10
 _SAMPLE_ROWS = 256
 _SLICE_BYTES = 1 << 20
