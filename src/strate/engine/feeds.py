@@ -196,5 +196,6 @@ class CsrFeed:
                 destination(tensor),
                 skips_empty_rows=skips_idle_inputs,
             )
+            product.accumulates = True
             plan.add(part, sparse.multiply_sparse, product, share)
         return [tensor]

@@ -15,7 +15,10 @@ class Inference:
 
     def __init__(self, store: Parameters, intake: Intake, batch_size: int, threads: int) -> None:
         architecture = store.architecture
-        pace, lanes = Pace.of(architecture, batch_size, threads, 1), lanes_of(architecture.dtype)
+        pace, lanes = (
+            Pace.of(architecture, intake, batch_size, threads, 1),
+            lanes_of(architecture.dtype),
+        )
         layers = []
         for index, (layer, n_out) in enumerate(
             zip(store.layers, architecture.sizes[1:], strict=True)

@@ -34,18 +34,29 @@ class Pace(NamedTuple):
     rounds_per_call: int
 
     @classmethod
-    def of(cls, architecture: Architecture, batch_size: int, threads: int, passes: int) -> "Pace":
+    def of(
+        cls,
+        architecture: Architecture,
+        intake: "Intake",
+        batch_size: int,
+        threads: int,
+        passes: int,
+    ) -> "Pace":
         """`passes` is the number of products for each layer: 1 to predict and 3 to train."""
         lanes = lanes_of(architecture.dtype)
-        work_per_row = passes * sum(
-            (n_in + 32) * round_up(n_out, lanes) for n_in, n_out in pairwise(architecture.sizes)
-        )
+        sizes = architecture.sizes
+
+        def work(n_inputs: int) -> int:
+            shapes = pairwise((n_inputs, *sizes[1:]))
+            return passes * sum((n_in + 32) * round_up(n_out, lanes) for n_in, n_out in shapes)
+
+        per_row = work(intake.row_length or sizes[0])
         # The chunk decides how a batch is summed, so it must not depend on the threads.
-        most = max(16, min(MAX_CHUNK, 8 * WORK_PER_CALL // work_per_row))
+        most = max(16, min(MAX_CHUNK, 8 * WORK_PER_CALL // per_row))
         chunk = -(-batch_size // -(-batch_size // most))
-        work = (chunk + WEIGHT_OVERHEAD) * work_per_row
-        n_parts = max(1, min(threads, work // WORK_PER_PART) // 2 * 2)  # work comes in halves
-        return cls(chunk, n_parts, max(1, WORK_PER_CALL // work))
+        per_round = chunk * per_row + WEIGHT_OVERHEAD * (work(sizes[0]) if passes > 1 else per_row)
+        n_parts = max(1, min(threads, per_round // WORK_PER_PART) // 2 * 2)  # work comes in halves
+        return cls(chunk, n_parts, max(1, WORK_PER_CALL // per_round))
 
     def halved(self) -> "Pace":
         """The pace of one of two teams that each take half of a round."""
@@ -60,11 +71,13 @@ class Intake(NamedTuple):
     #: If not zero, the input at which the layer is cut in two. Each half has its own threads,
     #: which alone touch its inputs and weights; only their sums travel between the cores.
     cut: int = 0
+    #: For CSR, the non-zeros in a row, as a power of two at least as large as their mean.
+    row_length: int = 0
 
     @classmethod
     def of(cls, X: Rows, architecture: Architecture, *, training: bool) -> "Intake":
         if is_sparse(X):
-            return cls("csr")
+            return cls("csr", row_length=1 << int(X.nnz // X.shape[0]).bit_length())
         n_inputs, n_units = architecture.sizes[:2]
         if n_inputs < WORD:
             return cls()
@@ -104,7 +117,7 @@ def replicates(architecture: Architecture, intake: Intake, batch_size: int) -> b
     if (
         intake.form == "csr"
         or batch_size < 32
-        or Pace.of(architecture, batch_size, 2, 3).n_parts < 2
+        or Pace.of(architecture, intake, batch_size, 2, 3).n_parts < 2
     ):
         return False
     shapes = list(pairwise(architecture.sizes))

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import Any
 
@@ -17,7 +17,7 @@ from strate.engine.language.compiler import Kernel, compiled
 from strate.engine.language.structs import address_of, array_of, at_address, size_of
 from strate.engine.layout import Pace, address
 from strate.engine.plan import Plan
-from strate.engine.threads import pool
+from strate.engine.threads import lend
 
 
 @cache
@@ -66,7 +66,7 @@ class Program:
         while phase < end:
             for member in range(1, n_parts):
                 if member not in self._helpers or self._helpers[member].done():
-                    self._helpers[member] = pool().submit(self._help, member)
+                    self._helpers[member] = lend(partial(self._help, member))
             phase = min(end, phase + rounds_per_call * self._n_phases)
             self._interpret(self._machine, self._rounds[0], 0, phase)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
@@ -33,14 +33,24 @@ def map_slices(function: Callable[[Array], T], array: Array, slice_bytes: int) -
         return [function(array[start : start + rows]) for start in starts]
 
     n_helpers = min(thread_count(None) - 1, len(array) // rows // 8)
-    helpers = [pool().submit(work) for _ in range(n_helpers)]
+    helpers = [lend(work) for _ in range(n_helpers)]
     results = work()
     # A helper that is still queued behind another training is no longer needed.
     return results + [each for helper in helpers if not helper.cancel() for each in helper.result()]
 
 
+def lend(task: Callable[[], T]) -> Future[T]:
+    """Offer a task to the pool. The caller must be able to do without it."""
+    try:
+        return _pool().submit(task)
+    except RuntimeError:  # the main thread has ended, or the system has no thread to spare
+        refused: Future[T] = Future()
+        refused.cancel()
+        return refused
+
+
 @cache
-def pool() -> ThreadPoolExecutor:
+def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(1, _cores() - 1), thread_name_prefix="strate")
 
 
@@ -52,4 +62,4 @@ def _cores() -> int:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=pool.cache_clear)  # threads do not survive a fork
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # threads do not survive a fork

@@ -44,7 +44,7 @@ class Trainer:
         architecture = store.architecture
         self._shuffle = callable_kernel(batches.shuffle, architecture.dtype)
         intake = Intake.of(X, architecture, training=True)
-        pace = Pace.of(architecture, batch_size, threads, 3)
+        pace = Pace.of(architecture, intake, batch_size, threads, 3)
         halved = replicates(architecture, intake, batch_size)
         team_pace, intake = (pace.halved(), Intake(intake.form)) if halved else (pace, intake)
         n_copies = 2 if halved and pace.n_parts > 1 else 1

@@ -61,6 +61,8 @@ class SparseProduct:
     skips_empty_rows: bool
     row_kernels: Integers
     finisher: Finisher
+    #: Whether it can do without them after a batch's first chunk, since it adds them up.
+    accumulates: bool = False
 
 
 def _row_kernel(width: int) -> Kernel:
@@ -81,7 +83,8 @@ ROW_KERNELS = [_row_kernel(width) for width in range(1, WIDEST + 1)]
 
 @kernel
 def multiply_sparse(op: SparseProduct, round: Round, share: Block) -> None:
-    begins, ends, skips = op.left.begins, op.left.ends, op.skips_empty_rows
+    begins, ends = op.left.begins, op.left.ends
+    skips = op.skips_empty_rows or (op.accumulates and not round.opens_batch)
     strip = new_block(op)
     strip.values, strip.to_second = round.scratch, 0
     strip.column, last_column = share.column, share.column + share.columns
