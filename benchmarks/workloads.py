@@ -65,6 +65,22 @@ def _generated(n_features: int, dtype: str) -> Data:
 
 def _images(name: str, dtype: str) -> Data:
     import gzip
-    folder = {"mnist": "../shared/data/mnist", "fashion-mnist": "/usr/share/datasets/fashion-mnist"}[name]
-    def read(n, o): return np.frombuffer(gzip.open(f"{folder}/{n}-ubyte.gz").read(), np.uint8, offset=o)
-    return Data(*[a for p in ("train", "t10k") for a in (read(p+"-images-idx3", 16).reshape(-1, 784).astype(dtype)/255, read(p+"-labels-idx1", 8).astype(int))])
+
+    folder = {
+        "mnist": "../shared/data/mnist",
+        "fashion-mnist": "/usr/share/datasets/fashion-mnist",
+    }[name]
+
+    def read(n, o):
+        return np.frombuffer(gzip.open(f"{folder}/{n}-ubyte.gz").read(), np.uint8, offset=o)
+
+    return Data(
+        *[
+            a
+            for p in ("train", "t10k")
+            for a in (
+                read(p + "-images-idx3", 16).reshape(-1, 784).astype(dtype) / 255,
+                read(p + "-labels-idx1", 8).astype(int),
+            )
+        ]
+    )

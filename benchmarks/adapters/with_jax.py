@@ -23,7 +23,9 @@ def prepare(workload: Workload, data: Data, cores: int) -> Fit:
         return a @ layers[-1][0] + layers[-1][1]
 
     def loss(layers, inputs, labels):
-        return optax.softmax_cross_entropy_with_integer_labels(logits(layers, inputs), labels).mean()
+        return optax.softmax_cross_entropy_with_integer_labels(
+            logits(layers, inputs), labels
+        ).mean()
 
     @jax.jit
     def epoch(state, X, y, batches):

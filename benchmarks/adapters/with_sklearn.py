@@ -1,31 +1,36 @@
 import warnings
+from collections.abc import Callable
 
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.adapters import Fit, Predict
-from benchmarks.workloads import EPOCHS, Data, Workload
+from benchmarks.workloads import Data, Workload
 
 ACTIVATIONS = {"relu": "relu", "tanh": "tanh", "sigmoid": "logistic"}
 
 
 def prepare(workload: Workload, data: Data, cores: int) -> Fit | None:
+    # No penalty, as in the other libraries' runs.
+    return fitting(MLPClassifier, workload, data, alpha=0)
+
+
+def fitting(estimator: Callable, workload: Workload, data: Data, **options: float) -> Fit | None:
     if workload.activation not in ACTIVATIONS:
         return None
-    warnings.simplefilter("ignore", ConvergenceWarning)
+    warnings.simplefilter("ignore")
 
     def fit() -> Predict:
-        model = MLPClassifier(
+        model = estimator(
             workload.hidden,
             ACTIVATIONS[workload.activation],
             solver=workload.optimizer,
             learning_rate_init=workload.learning_rate,
-            batch_size=workload.batch_size,
-            max_iter=EPOCHS,
-            alpha=0,
+            batch_size=min(workload.batch_size, len(data.y)),
+            max_iter=workload.epochs,
             momentum=0,
             nesterovs_momentum=False,
             random_state=0,
+            **options,
         )
         return model.fit(data.X, data.y).predict
 
