@@ -1,10 +1,15 @@
 """What is timed: data, network and settings."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-EPOCHS = 3
+# Where to look before downloading.
+FOLDERS = {
+    "mnist": Path(__file__).parents[2] / "shared" / "data" / "mnist",
+    "fashion-mnist": Path("/usr/share/datasets/fashion-mnist"),  # Debian's dataset-fashion-mnist
+}
 
 
 class Workload(NamedTuple):
@@ -14,6 +19,8 @@ class Workload(NamedTuple):
     batch_size: int
     activation: str = "relu"
     dtype: str = "float32"
+    csr: bool = False
+    epochs: int = 3
 
     @property
     def learning_rate(self) -> float:
@@ -26,15 +33,24 @@ HEADLINE = {
     "narrow": Workload("normal-32", (64, 64), "adam", 64),
     "wide": Workload("fashion-mnist", (512, 512), "adam", 256),
 }
-OTHERS = {
+OTHER_SHAPES = {
     "odd-tanh": Workload("normal-57", (91, 37), "adam", 50, "tanh"),
     "deep-silu": Workload("normal-100", (128,) * 4, "adam", 128, "silu"),
     "sigmoid": Workload("mnist", (300, 100), "sgd", 100, "sigmoid"),
     "tiny": Workload("normal-8", (16,), "sgd", 16),
     "large-batch": Workload("normal-200", (200,), "adam", 2000),
-    "float64": Workload("normal-32", (64, 64), "adam", 64, dtype="float64"),
+    "narrow-float64": HEADLINE["narrow"]._replace(dtype="float64"),
 }
-WORKLOADS = HEADLINE | OTHERS
+ESTIMATORS = {
+    **{name: HEADLINE[name] for name in ("sparse", "default", "narrow")},
+    "default-float64": HEADLINE["default"]._replace(dtype="float64"),
+    "sparse-csr": HEADLINE["sparse"]._replace(csr=True),
+    **{
+        name: Workload(name, (100,), "adam", 200, dtype="float64", epochs=200)
+        for name in ("iris", "wine", "digits")
+    },
+}
+WORKLOADS = HEADLINE | OTHER_SHAPES | ESTIMATORS
 
 
 class Data(NamedTuple):
@@ -48,39 +64,40 @@ class Data(NamedTuple):
 
 
 def load(workload: Workload) -> Data:
-    if workload.data.startswith("normal-"):
-        return _generated(int(workload.data.removeprefix("normal-")), workload.dtype)
-    return _images(workload.data, workload.dtype)
+    name = workload.data
+    if name.startswith("normal-"):
+        X, y, X_test, y_test = _generated(int(name.removeprefix("normal-")))
+    else:
+        X, y, X_test, y_test = _images(name) if name in FOLDERS else _bundled(name)
+    X, X_test = X.astype(workload.dtype, copy=False), X_test.astype(workload.dtype, copy=False)
+    if workload.csr:
+        from scipy.sparse import csr_array
+
+        X = csr_array(X)
+    return Data(X, y.astype(int), X_test, y_test)
 
 
-def _generated(n_features: int, dtype: str) -> Data:
+def _generated(n_features: int) -> Data:
     """Normal features, in four classes that a random one-hidden-layer network decides."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(70_000, n_features))
     hidden = np.tanh(X @ rng.normal(size=(n_features, 16)) / np.sqrt(n_features))
     y = (hidden @ rng.normal(size=(16, 4))).argmax(axis=1)
-    X = X.astype(dtype)
     return Data(X[:60_000], y[:60_000], X[60_000:], y[60_000:])
 
 
-def _images(name: str, dtype: str) -> Data:
-    import gzip
+def _images(name: str) -> Data:
+    from strate.data.sources import open_dataset
 
-    folder = {
-        "mnist": "../shared/data/mnist",
-        "fashion-mnist": "/usr/share/datasets/fashion-mnist",
-    }[name]
+    dataset = open_dataset(str(FOLDERS[name]) if FOLDERS[name].is_dir() else name)
+    train, test = dataset.read("train"), dataset.read("test")
+    return Data(train.X / np.float32(255), train.y, test.X / np.float32(255), test.y)
 
-    def read(n, o):
-        return np.frombuffer(gzip.open(f"{folder}/{n}-ubyte.gz").read(), np.uint8, offset=o)
 
-    return Data(
-        *[
-            a
-            for p in ("train", "t10k")
-            for a in (
-                read(p + "-images-idx3", 16).reshape(-1, 784).astype(dtype) / 255,
-                read(p + "-labels-idx1", 8).astype(int),
-            )
-        ]
-    )
+def _bundled(name: str) -> Data:
+    from sklearn import datasets, model_selection, preprocessing
+
+    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    X, X_test, y, y_test = model_selection.train_test_split(X, y, stratify=y, random_state=0)
+    scaler = preprocessing.StandardScaler().fit(X)
+    return Data(scaler.transform(X), y, scaler.transform(X_test), y_test)

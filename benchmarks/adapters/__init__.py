@@ -1,7 +1,7 @@
 """One module per library, each with `prepare(workload, data, cores)`.
 
-`prepare` does what the timing leaves out, and returns a function that trains a new model for
-EPOCHS epochs. That function returns another, which predicts classes.
+`prepare` does what the timing leaves out, and returns a function that trains a new model.
+That function returns another, which predicts classes.
 """
 
 from collections.abc import Callable

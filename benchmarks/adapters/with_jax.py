@@ -8,7 +8,7 @@ import numpy as np
 import optax
 
 from benchmarks.adapters import Fit, Predict
-from benchmarks.workloads import EPOCHS, Data, Workload
+from benchmarks.workloads import Data, Workload
 
 
 def prepare(workload: Workload, data: Data, cores: int) -> Fit:
@@ -45,7 +45,7 @@ def prepare(workload: Workload, data: Data, cores: int) -> Fit:
             layers.append((jnp.asarray(weights, X.dtype), jnp.zeros(n_out, X.dtype)))
         state = layers, optimizer.init(layers)
         used = len(X) - len(X) % workload.batch_size  # a scan cannot take a short last batch
-        for _ in range(EPOCHS):
+        for _ in range(workload.epochs):
             batches = rng.permutation(len(X))[:used].reshape(-1, workload.batch_size)
             state, _ = epoch(state, X, y, batches)
         jax.block_until_ready(state)

@@ -2,7 +2,7 @@
 
 import strate
 from benchmarks.adapters import Fit, Predict
-from benchmarks.workloads import EPOCHS, Data, Workload
+from benchmarks.workloads import Data, Workload
 
 
 def prepare(workload: Workload, data: Data, cores: int) -> Fit:
@@ -19,7 +19,7 @@ def prepare(workload: Workload, data: Data, cores: int) -> Fit:
             optimizer=workload.optimizer,
             learning_rate=workload.learning_rate,
             batch_size=workload.batch_size,
-            epochs=EPOCHS,
+            epochs=workload.epochs,
         )
         return network.predict
 

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from benchmarks.adapters import Fit, Predict
-from benchmarks.workloads import EPOCHS, Data, Workload
+from benchmarks.workloads import Data, Workload
 
 ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid, "silu": nn.SiLU}
 OPTIMIZERS = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}
@@ -28,7 +28,7 @@ def prepare(workload: Workload, data: Data, cores: int) -> Fit:
         optimizer = OPTIMIZERS[workload.optimizer](
             model.parameters(), workload.learning_rate, fused=True
         )
-        for _ in range(EPOCHS):
+        for _ in range(workload.epochs):
             for rows in torch.randperm(len(X)).split(workload.batch_size):
                 optimizer.zero_grad()
                 logits = model(X.index_select(0, rows))
