@@ -27,7 +27,7 @@ _SAMPLED = 50
 
 def understand(name: str, cells: Cells, notation: Notation, *, guess_role: bool = True) -> Column:
     """Without `guess_role`, numbers are never taken for identifiers or times, nor left out."""
-    if cells.dated or _mostly_dates(cells):
+    if cells.dated or mostly_dates(cells):
         moments = parse_moments(cells, notation)
         if is_numeric(moments):
             return _as_date(name, moments.settled(name))
@@ -133,7 +133,7 @@ def _from_parsed(column: Column, parsed: Parsed) -> Column:
     return Column(**{**vars(column), **found})
 
 
-def _mostly_dates(cells: Cells) -> bool:
+def mostly_dates(cells: Cells) -> bool:
     sample = [t for t in cells.texts[:: len(cells.texts) // _SAMPLED + 1] if not may_be_gap(t)]
     dates = sum(not np.isnan(parse_moment(text)).all() for text in sample)
     return dates > 0 and 2 * dates >= len(sample)

@@ -37,7 +37,8 @@ def _read_sheet(
     if sheet is not None and sheet not in book.sheet_names:
         raise DataError(f"{file_name} has no sheet {sheet!r}, only {listed(book.sheet_names)}.")
     for name in names if sheet is None else [sheet]:
-        if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+        found = book.get_sheet_by_name(name, load_merged_cells=False)
+        if rows := found.to_python(skip_empty_area=False):
             note = f"Read the sheet {name!r}, of {listed(names)}; --sheet chooses another."
             return rows, [note] if sheet is None and len(names) > 1 else []
     return [], []

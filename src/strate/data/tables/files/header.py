@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import multimode
 from typing import NamedTuple
 
 from strate.data.tables.gaps import may_be_gap
@@ -48,7 +49,10 @@ def find_header(rows: Sequence[Row], header_row: int | None, file_name: str) -> 
 def _place_of_names(rows: Sequence[Row], file_name: str) -> int:
     # Row labels often have no name above them, so the first cell always counts.
     widths = [1 + sum(bool(cell.strip()) for cell in row[1:]) for row in rows]
-    place = next(place for place, width in enumerate(widths) if width > 0.75 * max(widths))
+    # One row with too many cells must not make the header look like a title.
+    usual = max(multimode(len(row) for row in rows if len(row) > 1), default=1)
+    full = 0.75 * min(usual, max(widths))
+    place = next(place for place, width in enumerate(widths) if width >= full)
     below = rows[place + 1 : place + 2 + _ROWS_COMPARED]
     if _is_heading(below) and len({*_names(below[0])} - {""}) > len({*_names(rows[place])} - {""}):
         return place + 1  # the upper row names groups of columns

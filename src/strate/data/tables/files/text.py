@@ -1,4 +1,4 @@
-"""CSV and its kin. DuckDB splits the rows, and casts only the cells that are plainly numbers."""
+"""CSV and its kin. Only cells that are plainly numbers are cast here; the rest stay text."""
 
 import csv
 import gzip
@@ -17,12 +17,13 @@ import duckdb
 import numpy as np
 
 from strate.data.tables.cells import Cells, from_texts
-from strate.data.tables.files.database import database, fetch_columns, literal
+from strate.data.tables.files.database import database, fetch_columns
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.files.header import SAMPLED_ROWS, find_header
 from strate.data.tables.files.margins import trim
+from strate.data.tables.files.splitting import load_cells, write_body
 from strate.data.tables.limits import MAX_ROW_BYTES
-from strate.data.tables.names import Names, quoted
+from strate.data.tables.names import Names
 from strate.data.tables.notation import Notation
 from strate.data.tables.table import Table
 from strate.errors import DataError, SettingError
@@ -30,6 +31,7 @@ from strate.errors import DataError, SettingError
 #: In order of preference: a file split by any of the others may well have commas in its cells.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
+_ONE_COLUMN_OF_FRACTIONS = re.compile(r"[^,;|\t\n]+(?:\n-?\d*(?:,\d*)?)+")
 #: A fraction that cannot be a group of thousands.
 _FRACTION = r"(?:(?:0|[1-9]\d{0,14})%(mark)s(?:\d\d?|\d{4,})|(?:0|[1-9]\d{3,14})%(mark)s\d{3})"
 _WHOLE = r"(?:0|[1-9]\d{0,14})"
@@ -48,23 +50,17 @@ class _Sample(NamedTuple):
 
 
 def read_text(path: Path, dialect: Dialect, verbatim: Collection[str]) -> Table:
+    text = _decode(path, dialect.encoding)
+    sample = _sample(text, dialect)
+    header = find_header(sample.rows, dialect.header_row, path.name)
+    width = len(header.names)
+    mark = dialect.decimal or _decimal_mark(sample.rows[header.first_row :], sample.separator)
+    exact = {Names(header.names).find(name) for name in verbatim}
     with database() as (connection, folder):
-        text = _decode(path, dialect.encoding)
-        sample = _sample(text, dialect)
-        header = find_header(sample.rows, dialect.header_row, path.name)
         start = sample.offsets[header.first_row]
-        lines_above, has_quotes = text.count("\n", 0, start), '"' in text
-        body = folder / "body.csv"
-        body.write_text(text[start:], "utf-8", "replace", newline="")
+        body = write_body(text, start, folder / "body.csv", path.name)
         del text
-        width = len(header.names)
-        try:
-            _load(connection, body, sample.separator, width, has_quotes)
-        except duckdb.InvalidInputException as error:
-            raise _unsplittable(str(error), path.name, lines_above, width) from error
-        notes = header.notes + _check_widths(connection, width, path.name)
-        mark = dialect.decimal or _decimal_mark(sample.rows[header.first_row :], sample.separator)
-        exact = {Names(header.names).find(name) for name in verbatim}
+        notes = header.notes + load_cells(connection, body, sample.separator, width)
         columns = list(_fetch(connection, width, mark, exact))
     notation = Notation(
         columns,
@@ -108,7 +104,7 @@ def _sample(text: str, dialect: Dialect) -> _Sample:
     separators = dialect.separator or (declared[1] if declared else _SEPARATORS)
     samples = [_split(head, separator, count) for separator in separators]
     sample = max(samples, key=_regularity)
-    if not _regularity(sample):  # one column
+    if not _regularity(sample) or _ONE_COLUMN_OF_FRACTIONS.fullmatch(head[:2000]):
         sample = samples[0]
     if declared and sample.rows:
         sample.rows[0] = []
@@ -132,56 +128,6 @@ def _regularity(sample: _Sample) -> int:
     # A separator that the first rows lack can only be part of their cells.
     split = sum(widths.values())
     return split + max(widths.values()) if 2 * split >= sum(map(bool, sample.rows)) > 0 else 0
-
-
-def _load(
-    connection: duckdb.DuckDBPyConnection, body: Path, separator: str, width: int, has_quotes: bool
-) -> None:
-    """Table `cells`, with a spare column. An empty cell is ''; one that a row lacks is NULL."""
-    connection.execute(
-        """CREATE TABLE cells AS FROM read_csv(
-            $path, delim = $separator, columns = $columns, quote = '"', escape = '"',
-            header = false, auto_detect = false, hive_partitioning = false, nullstr = $never,
-            null_padding = true, parallel = $parallel, max_line_size = $longest)""",
-        {
-            "path": literal(body),
-            "separator": separator,
-            "columns": {f"c{place}": "VARCHAR" for place in range(width + 1)},
-            "never": "\r",
-            "parallel": not has_quotes,  # DuckDB cannot pad in parallel past a quoted line break
-            "longest": MAX_ROW_BYTES,
-        },
-    )
-
-
-def _unsplittable(message: str, file_name: str, lines_above: int, width: int) -> DataError:
-    line = re.search(r"on Line: (\d+)", message)
-    where = f"Line {int(line[1]) + lines_above:,}" if line else "A line"
-    if "Maximum line size" in message:
-        cause = f"is longer than the limit, {MAX_ROW_BYTES:,} bytes. Is a quote left open?"
-    elif "Expected Number of Columns" in message:
-        cause = _too_many_cells(width)
-    else:
-        cause = 'has a quote that is left open. Within quotes, a quote is written "".'
-    return DataError(f"{where} of {file_name} {cause}")
-
-
-def _too_many_cells(width: int) -> str:
-    return (
-        f"has more cells than the {width:,} column names. Put quotes round a cell that holds the "
-        "separator, or see --separator and --header-row."
-    )
-
-
-def _check_widths(connection: duckdb.DuckDBPyConnection, width: int, file_name: str) -> list[str]:
-    long = f"SELECT * FROM cells WHERE trim(c{width}) <> '' LIMIT 1"
-    if row := connection.execute(long).fetchone():
-        start = quoted(", ".join(row[:4]))
-        raise DataError(f"The row of {file_name} that starts {start} {_too_many_cells(width)}")
-    short = f"SELECT count(*) FROM cells WHERE c{width - 1} IS NULL AND c1 <> ''"
-    [(count,)] = connection.execute(short).fetchall()
-    note = f"Rows with fewer cells than there are names: {count:,}. Their last columns are gaps."
-    return [note] if count else []
 
 
 def _decimal_mark(rows: list[list[str]], separator: str) -> str | None:
