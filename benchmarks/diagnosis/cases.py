@@ -71,7 +71,15 @@ def cases(seed, real=BUNDLED + REAL_TABLES):
             **sgd(0.2, 0.5),
         ),
         case("no_better_than_constant", "heavy penalty", l2=between(2, 20)),
-        case("no_better_than_constant", "shuffled targets", noisy, 300, hidden=(8,), shuffled=True),
+        case(
+            "no_better_than_constant",
+            "shuffled targets",
+            noisy,
+            300,
+            hidden=(8,),
+            shuffled=True,
+            validate=True,
+        ),
         case(
             "dead_units",
             "Adam too fast",

@@ -10,8 +10,19 @@ from sklearn import datasets
 
 TABLES = Path(__file__).parents[3] / "shared" / "data" / "tables"
 BUNDLED = ("digits", "breast_cancer", "wine", "iris", "diabetes")
-REAL_TABLES = ("credit_data", "mlc_churn", "cells", "hpc_data", "concrete", "diamonds")
+REAL_TABLES = (
+    "credit_data",
+    "mlc_churn",
+    "cells",
+    "hpc_data",
+    "concrete",
+    "diamonds",
+    "ames",
+    "hotel_rates",
+)
 MOST_ROWS = 5_000
+#: A column of text with more values than this is left out.
+MOST_LEVELS = 60
 
 
 @cache
@@ -43,5 +54,6 @@ def _numbers(cells):
     try:
         values = np.where(cells == "", "nan", cells).astype(float)
     except ValueError:
-        return cells[:, None] == np.unique(cells)
+        levels = np.unique(cells)
+        return cells[:, None] == levels[: len(levels) * (len(levels) <= MOST_LEVELS)]
     return np.where(np.isnan(values), np.nanmedian(values), values)

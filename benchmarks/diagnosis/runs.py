@@ -29,9 +29,12 @@ def run(data, seed, **options):
     shuffled: the targets lose their rows. noise_columns: added inputs. rows: how many to keep.
     """
     (X, y), held_out, n_outputs = _prepared(data, seed, options)
+    output = "softmax" if n_outputs > 1 else "identity"
+    if n_outputs == 2 and seed % 2:
+        output, n_outputs = "sigmoid", 1
     network = strate.Network(
         [X.shape[1], *options.pop("hidden", (32,)), n_outputs],
-        output="softmax" if n_outputs > 1 else "identity",
+        output=output,
         seed=seed + options.pop("reseed", 0),
         **{name: options.pop(name) for name in _OF_THE_NETWORK if name in options},
     )

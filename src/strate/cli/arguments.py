@@ -10,7 +10,9 @@ from strate.errors import SettingError
 Data = Annotated[
     str,
     Argument(
-        metavar="DATA", help="digits, xor, mnist, fashion-mnist, a folder of IDX files, or an .npz."
+        metavar="DATA",
+        help="A table (CSV, Parquet, Excel), an .npz, a folder of IDX files, "
+        "or digits, xor, mnist, fashion-mnist.",
     ),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
@@ -40,7 +42,7 @@ def check_out(out: Path | None, *inputs: str | Path | None, flag: str = "--out")
     if out is None:
         return
     check_writable(out)
-    for path in map(Path, filter(None, inputs)):
+    for path in (Path(each).expanduser() for each in inputs if each):
         files = find_files(path).values() if path.is_dir() else [path]
         if out.exists() and any(file.exists() and out.samefile(file) for file in files):
             raise SettingError(f"{flag} {out} would overwrite an input. Choose another name.")

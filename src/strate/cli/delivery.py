@@ -1,6 +1,7 @@
 """The end of `train` and `sweep`: the model, the report, the account and the exit status."""
 
 from pathlib import Path
+from typing import NoReturn
 
 import typer
 
@@ -26,7 +27,6 @@ def deliver(run: Run, out: Path | None, report: Path | None, *, as_json: bool) -
         terminal.say_json(run.as_json() | files)
     elif run.sweep:
         terminal.say(f"{run.sweep_table(run.sweep).as_text()}\n")
-    reported = {"Report": str(report)} if report else {}
     if run.score is None:
         terminal.note(f"Error: {run.failure()}\n{finding_lines(run.findings)}")
         if report:
@@ -34,8 +34,16 @@ def deliver(run: Run, out: Path | None, report: Path | None, *, as_json: bool) -
         raise typer.Exit(_FAILED)
     if not as_json:
         found = {"Findings": finding_lines(run.findings)}
-        saved = {"Saved": str(out) if out else "no; --out FILE keeps the model"}
-        terminal.say_facts(run.as_facts() | run.score.as_facts() | found | saved | reported)
+        terminal.say_facts(run.as_facts() | run.score.as_facts() | found | whereabouts(out, report))
     if run.interrupted:
-        terminal.note("Interrupted." + (f" What was learnt is saved in {out}." if out else ""))
-        raise typer.Exit(_INTERRUPTED)
+        exit_interrupted(out)
+
+
+def whereabouts(out: Path | None, report: Path | None) -> dict[str, str]:
+    saved = {"Saved": str(out) if out else "no; --out FILE keeps the model"}
+    return saved | ({"Report": str(report)} if report else {})
+
+
+def exit_interrupted(out: Path | None) -> NoReturn:
+    terminal.note("Interrupted." + (f" What was learnt is saved in {out}." if out else ""))
+    raise typer.Exit(_INTERRUPTED)

@@ -1,15 +1,26 @@
 """`strate evaluate`."""
 
+import typer
+
 from strate.cli import terminal
 from strate.cli.arguments import Data, Json, ModelFile, PartName, Report, Threads, check_outputs
+from strate.cli.tables import flags as table_flags
 
 
 def evaluate(
+    context: typer.Context,
     model_file: ModelFile,
     data: Data,
+    target: table_flags.Target = None,
     part: PartName = None,
     report: Report = None,
     threads: Threads = None,
+    encoding: table_flags.Encoding = None,
+    separator: table_flags.Separator = None,
+    decimal: table_flags.Decimal = None,
+    date_order: table_flags.DateOrder = None,
+    header_row: table_flags.HeaderRow = None,
+    sheet: table_flags.Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Score a saved model on rows that it was not trained on."""
@@ -18,6 +29,11 @@ def evaluate(
     from strate.cli.scoring import score
 
     check_outputs(None, report, model_file, data)
+    if table_flags.names_a_table(context.params):
+        from strate.cli.tables import commands
+
+        return commands.evaluate(context.params)
+
     model, rows = model_and_rows(model_file, data, part)
     result = score(model, rows, threads)
     findings = find_faults(model, some_examples(model, result.part))

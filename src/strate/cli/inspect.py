@@ -8,12 +8,11 @@ _MOST_CLASSES_SHOWN = 30
 
 def inspect(model_file: ModelFile, as_json: Json = False) -> None:
     """Show a saved model's layers, and how it was trained."""
-    from strate.model import Model
-    from strate.storage import load
+    from strate.storage import as_model, load
     from strate.storage.models import pack_model
 
     loaded = load(model_file)
-    model = loaded if isinstance(loaded, Model) else Model(loaded)
+    model = as_model(loaded)
     training = model.provenance.details if model.provenance else {}
     if as_json:
         stored = pack_model(model).metadata

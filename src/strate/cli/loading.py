@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from strate import options
+from strate.cli.tables.model import is_table_model
 from strate.data.dataset import Part
 from strate.data.scaling import Pixels
 from strate.data.sources import open_dataset
+from strate.errors import DataError
 from strate.model import Model
 from strate.network import Network
 from strate.storage import as_model, load
@@ -17,6 +19,10 @@ def model_and_rows(model_file: Path, data: str, part: str | None) -> tuple[Model
         options.choice("--part", part, ("train", "test"))
     loaded = load(model_file)
     rows = open_dataset(data).read(part)
+    if is_table_model(loaded):
+        raise DataError(
+            f"{model_file} was trained on a table. Give it a CSV, Parquet or Excel file."
+        )
     if isinstance(loaded, Network) and rows.pixels:
         return Model(loaded, scaling=Pixels()), rows
     return as_model(loaded), rows

@@ -5,7 +5,7 @@ from typing import Any
 
 from strate.errors import SettingError
 
-_KEYWORD = re.compile(r"^([a-z]\w*)(?= must | has no effect)|\b([a-z_]+)=(?:True|'?([\w.]*\w)'?)")
+_KEYWORD = re.compile(r"^([a-z]\w*)(?= must | has no effect)|\b([a-z]\w*)=(?:True|'?([\w.]*\w)'?)")
 
 
 def in_flags(message: str) -> str:

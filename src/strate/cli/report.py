@@ -22,12 +22,12 @@ _ROWS_FOR_GRADIENTS = 256
 
 
 def run_page(run: Run) -> Page:
-    page = _new_page(f"{'Sweep' if run.sweep else 'Training'} on {run.problem.training.name}")
+    page = new_page(f"{'Sweep' if run.sweep else 'Training'} on {run.problem.training.name}")
     if run.score:
         _verdict(page, run.score, run.findings, interrupted=run.interrupted)
     else:
         page.notice(run.failure(), "There is no model to score or to save.", tone="bad")
-    _findings(page, run.findings)
+    add_findings(page, run.findings)
     page.heading("Figures")
     page.facts((run.score.as_facts() if run.score else {}) | run.as_facts())
     if run.sweep:
@@ -46,9 +46,9 @@ def run_page(run: Run) -> Page:
 
 
 def score_page(name: str, model: Model, score: Score, findings: list[Finding]) -> Page:
-    page = _new_page(f"{name} on {score.part.name}")
+    page = new_page(f"{name} on {score.part.name}")
     _verdict(page, score, findings)
-    _findings(page, findings)
+    add_findings(page, findings)
     page.heading("Figures")
     page.facts(score.as_facts())
     page.heading("Plots")
@@ -57,7 +57,7 @@ def score_page(name: str, model: Model, score: Score, findings: list[Finding]) -
     return page
 
 
-def _new_page(title: str) -> Page:
+def new_page(title: str) -> Page:
     return Page(title, f"Strate {__version__}")
 
 
@@ -70,7 +70,7 @@ def _verdict(page: Page, score: Score, findings: list[Finding], interrupted: boo
     )
 
 
-def _findings(page: Page, findings: list[Finding]) -> None:
+def add_findings(page: Page, findings: list[Finding]) -> None:
     if findings:
         page.heading("Findings")
     for finding in findings:

@@ -10,7 +10,7 @@ from strate.cli import terminal
 from strate.data.dataset import Part
 from strate.data.targets import as_columns, as_labels, class_indices
 from strate.errors import DataError
-from strate.model import Model
+from strate.model import Model, Provenance
 
 Metrics: TypeAlias = dict[str, float | None]
 
@@ -47,29 +47,36 @@ def check_fit(model: Model, part: Part) -> None:
 
 
 def score(model: Model, part: Part, threads: int | None) -> Score:
-    part, source, held_out = _rows_to_score(model, part)
-    targets, unknown = _targets(model, part), 0
-    if model.task == "regression":
-        predicted = model.predict(part.X, threads=threads).reshape(targets.shape)
-        return Score(_regression_metrics(predicted, targets), part, source, held_out, 0)
-    chances = model.predict_proba(part.X, threads=threads)
-    if model.task == "classification":
-        known = np.flatnonzero(targets >= 0)
-        unknown = len(targets) - len(known)
-        right, of_the_truth = chances.argmax(axis=1) == targets, chances[known, targets[known]]
-    else:
-        right = ((chances >= 0.5) == targets).all(axis=1)
-        of_the_truth = np.where(targets == 1, chances, 1 - chances)
-    log_loss = abs(np.log(np.maximum(of_the_truth, _LEAST_PROBABILITY, dtype=float)).mean())
-    metrics: Metrics = {"accuracy": float(right.mean()), "log_loss": float(log_loss)}
+    part, source, held_out = rows_to_score(model.provenance, part, part.fingerprint())
+    targets = _targets(model, part)
+    predict = model.predict if model.task == "regression" else model.predict_proba
+    metrics = measure(model.task, predict(part.X, threads=threads), targets)
+    unknown = int((targets < 0).sum()) if model.task == "classification" else 0
     return Score(metrics, part, source, held_out, unknown)
 
 
-def _rows_to_score(model: Model, part: Part) -> tuple[Part, str, bool | None]:
-    count, origin = len(part.X), model.provenance
+def measure(task: str, answers: Array, targets: Array) -> Metrics:
+    """`answers` are values or probabilities. A class index of -1 counts as a mistake."""
+    if task == "regression":
+        return _regression_metrics(answers.reshape(targets.shape), targets)
+    if task == "classification":
+        known = np.flatnonzero(targets >= 0)
+        right, of_the_truth = answers.argmax(axis=1) == targets, answers[known, targets[known]]
+    else:
+        right = ((answers >= 0.5) == targets).all(axis=1)
+        of_the_truth = np.where(targets == 1, answers, 1 - answers)
+    log_loss = abs(np.log(np.maximum(of_the_truth, _LEAST_PROBABILITY, dtype=float)).mean())
+    return {"accuracy": float(right.mean()), "log_loss": float(log_loss)}
+
+
+def rows_to_score(
+    origin: Provenance | None, part: Part, fingerprint: str
+) -> tuple[Part, str, bool | None]:
+    """Of the very rows that a model was trained from, only those that were held out."""
+    count = len(part.X)
     if origin is None:
         return part, f"the {count:,} rows of {part.name}, which it may have been trained on", None
-    if origin.fingerprint != part.fingerprint():
+    if origin.fingerprint != fingerprint:
         return part, f"the {count:,} rows of {part.name}", True
     rows = np.flatnonzero(np.isin(np.arange(count), origin.held_out))
     if len(rows):

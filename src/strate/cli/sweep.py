@@ -8,6 +8,7 @@ import typer
 from strate.cli import flags
 from strate.cli.arguments import Data, Json, Report, check_outputs
 from strate.cli.parsing import parse_numbers, parse_widths
+from strate.cli.tables import flags as table_flags
 
 
 def _values(text: str, metavar: str = "A,B,...") -> Any:
@@ -26,6 +27,10 @@ def sweep(
         list[str] | None,
         _values("One network each time it is given: --hidden 32 --hidden 128,64.", "WIDTHS"),
     ] = None,
+    target: table_flags.Target = None,
+    drop: table_flags.Drop = None,
+    categorical: table_flags.Categorical = None,
+    numeric: table_flags.Numeric = None,
     test: flags.Test = None,
     task: flags.Task = None,
     out: Annotated[
@@ -47,6 +52,12 @@ def sweep(
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Runs at a time. By default, one per core.")
     ] = None,
+    encoding: table_flags.Encoding = None,
+    separator: table_flags.Separator = None,
+    decimal: table_flags.Decimal = None,
+    date_order: table_flags.DateOrder = None,
+    header_row: table_flags.HeaderRow = None,
+    sheet: table_flags.Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Train once for each combination of values, and keep the best on validation rows."""
@@ -62,6 +73,10 @@ def sweep(
         given[name] = parse_numbers(name, given[name], whole=name == "seed")
     shapes = [tuple(parse_widths(text)) for text in hidden or ()]
     network_options = flags.network_options(context.params, linear=set(shapes) == {()})
+    if table_flags.names_a_table(context.params):
+        from strate.cli.tables import commands
+
+        return commands.sweep(context.params, given | ({"hidden": shapes} if shapes else {}))
 
     test_data = None if test is None else open_dataset(test)
     problem = pose(open_dataset(data), test_data, task, given["seed"][0], validate=True)

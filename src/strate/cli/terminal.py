@@ -55,7 +55,14 @@ def trial_progress(varied: Mapping[str, list[Any]]) -> Iterator[Callable[[Any], 
 
 
 @contextmanager
-def _bar(unit: str, total: int) -> Iterator[Callable[[str], None] | None]:
+def share_progress() -> Iterator[Callable[[float], None] | None]:
+    """The same, for work that reports the share that is done."""
+    with _bar("Training", 100) as step:
+        yield step and (lambda share: step("", completed=round(100 * share)))
+
+
+@contextmanager
+def _bar(unit: str, total: int) -> Iterator[Callable[..., None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
@@ -68,4 +75,6 @@ def _bar(unit: str, total: int) -> Iterator[Callable[[str], None] | None]:
         *columns, "{task.description}", console=console, transient=True, refresh_per_second=4
     ) as bar:
         task = bar.add_task("", total=total)
-        yield lambda text: bar.update(task, advance=1, description=text)
+        yield lambda text, completed=None: bar.update(
+            task, advance=1, completed=completed, description=text
+        )

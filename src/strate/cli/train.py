@@ -9,11 +9,16 @@ from strate.cli import flags
 from strate.cli.arguments import Data, Json, Report, Threads, check_outputs
 from strate.cli.flags import of_network, of_training
 from strate.cli.parsing import parse_widths
+from strate.cli.tables import flags as table_flags
 
 
 def train(
     context: typer.Context,
     data: Data,
+    target: table_flags.Target = None,
+    drop: table_flags.Drop = None,
+    categorical: table_flags.Categorical = None,
+    numeric: table_flags.Numeric = None,
     test: flags.Test = None,
     task: flags.Task = None,
     out: Annotated[Path | None, typer.Option(metavar="MODEL", help="Save the model here.")] = None,
@@ -37,6 +42,12 @@ def train(
     patience: flags.Patience = None,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the split, weights and order.")] = 0,
     threads: Threads = None,
+    encoding: table_flags.Encoding = None,
+    separator: table_flags.Separator = None,
+    decimal: table_flags.Decimal = None,
+    date_order: table_flags.DateOrder = None,
+    header_row: table_flags.HeaderRow = None,
+    sheet: table_flags.Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Train a network, score it on rows that it did not see, and say what went wrong."""
@@ -50,6 +61,11 @@ def train(
     given = flags.given_settings(context.params)
     widths = None if hidden is None else parse_widths(hidden)
     network_options = flags.network_options(context.params, linear=widths == [])
+    if table_flags.names_a_table(context.params):
+        from strate.cli.tables import commands
+
+        shape = {} if widths is None else {"hidden": tuple(widths)}
+        return commands.train(context.params, given | shape)
 
     test_data = None if test is None else open_dataset(test)
     validate = True if patience else False if epochs else None

@@ -66,8 +66,8 @@ def gradient_by_layer(
     if any((values > 0).any() for values in series.values()):
         ax.set_yscale("log")
         low, high = ax.get_ylim()
-        # A healthy network must look flat, so the scale spans at least two decades.
-        slack = max(1, np.sqrt(100 * low / high))
+        # A healthy network must look flat, so the scale spans at least three decades.
+        slack = max(1, np.sqrt(1_000 * low / high))
         ax.set_ylim(low / slack, high * slack)
     legend(ax, entries)
     return ax

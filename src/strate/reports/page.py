@@ -38,7 +38,7 @@ class Page:
 
     def link(self, title: str, address: str, text: str = "") -> None:
         """A line that leads to another file; `address` is its path from this one."""
-        self._add("link", title=title, address=address, text=text)
+        self._add("link", title=title, address=printable(address), text=text)
 
     def notice(self, title: str, *paragraphs: str, tone: Tone = "good") -> None:
         """A box that stands out, such as a verdict."""

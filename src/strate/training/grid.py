@@ -32,7 +32,7 @@ def candidates(network: Network, given: dict[str, Any]) -> list[Candidate]:
         if name not in (*inspect.signature(train).parameters, *_OF_THE_NETWORK):
             raise SettingError(f"sweep has no option {name!r}. It varies {', '.join(_CAN_VARY)}.")
     lists = {
-        name: [each.item() if isinstance(each, np.generic) else each for each in values]
+        name: values.tolist() if isinstance(values, np.ndarray) else values
         for name, values in given.items()
         if name in _CAN_VARY and isinstance(values, list | range | tuple | np.ndarray)
         if not (name in _OF_THE_NETWORK and isinstance(values, tuple))  # one entry per layer

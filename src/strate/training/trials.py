@@ -29,7 +29,7 @@ class Trial:
     @property
     def labels(self) -> list[str]:
         """Each of `settings`, as text."""
-        return [_label(value) for value in self.settings.values()]
+        return [label(value) for value in self.settings.values()]
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,7 +92,7 @@ class Sweep:
         return self.table().as_html()
 
 
-def _label(value: Any) -> str:
+def label(value: Any) -> str:
     if isinstance(value, tuple | list):
         return "-".join(map(shown, value)) or "none"
     return "none" if value is None else shown(value)

@@ -62,6 +62,7 @@ def _examine(run: Evidence, names: Sequence[Any] | None) -> Iterator[Finding | N
         if not (unscaled or scales.target_advice(run) or run.rate.excess > 3):
             yield gradients.exploding_gradient(run)
         yield diverged
+        yield units.dead_units(run) if run.rate.high else None
         return
     inside = [units.symmetric_units(run)]
     if not inside[0] and not run.crushed_by_penalty:

@@ -15,6 +15,7 @@ from strate.network import Network
 from strate.training import History
 
 _ROWS_FOR_FLOW = 32
+_LARGE = 300_000
 STRONG_PENALTY = 0.01
 
 
@@ -47,10 +48,17 @@ class Evidence:
         """None where there is no depth for a gradient to change over, or no gradient."""
         if len(self.network.activations) < 2 or "step" in self.network.activations:
             return None
+        if self.network.n_parameters > _LARGE and self._signal_keeps_its_size():
+            return None
         X, y, z = (each[:_ROWS_FOR_FLOW] for each in (*self.sample[:2], self.fit.seen.z[-1]))
         if self.fit.classifies:  # a right answer would send back nothing to measure
             y = z.argmin(axis=1) if self.network.output == "softmax" else z < 0
         return gradient_flow(self.network, X, y)
+
+    def _signal_keeps_its_size(self) -> bool:
+        """The same weights carry the gradient back, so this can spare a costly pass."""
+        first, last = (self.fit.seen.z[layer].std(axis=0).mean() for layer in (0, -1))
+        return bool(first / 30 < last < first * 10)
 
     @cached_property
     def pull(self) -> float:

@@ -12,6 +12,7 @@ NO_SKILL = 0.02
 SKILL_BY_CHANCE = 0.1
 #: Gaps between training and validation that count: in accuracy, and in skill.
 ACCURACY_GAP, SKILL_GAP = 0.15, 0.4
+STILL_USEFUL = 0.8
 
 
 def no_better_than_constant(run: Evidence, *, explained: bool) -> Finding | None:
@@ -33,16 +34,16 @@ def no_better_than_constant(run: Evidence, *, explained: bool) -> Finding | None
         message = (
             f"The loss{rows} is {loss:.3g}; predicting the mean gives {fit.constant_loss:.3g}."
         )
-    if explained:
-        return Finding("no_better_than_constant", message, "Mend the other findings first.")
+    if cure := target_advice(run) or ("Mend the other findings first." if explained else None):
+        return Finding("no_better_than_constant", message, cure)
     if history is not None and history.settings.l2 >= STRONG_PENALTY:
         cure = f"Weaken the penalty, with l2={min(history.settings.l2 / 100, 1e-3):.2g}."
     elif not run.network.activations:
-        cure = target_advice(run) or "Add a hidden layer."
+        cure = "Add a hidden layer."
     elif run.rate.high:
-        cure = target_advice(run) or f"Try {run.rate.smaller}."
+        cure = f"Try {run.rate.smaller}."
     else:
-        cure = target_advice(run) or f"Train for longer, or with {run.rate.larger}."
+        cure = f"Train for longer, or with {run.rate.larger}."
     check = "If that fails, check that each target belongs to its row and depends on the inputs."
     return Finding("no_better_than_constant", message, f"{cure} {check}")
 
@@ -56,6 +57,9 @@ def overfitting(run: Evidence) -> Finding | None:
         loss_doubt = math.hypot(loss_doubt, run.sample.noise(fit.losses))
     if not loss - loss_doubt > max(1.5 * fit.loss, fit.loss + SKILL_GAP * fit.constant_loss):
         return None
+    stopped_early = history is not None and history.settings.patience is not None
+    if stopped_early and loss < STILL_USEFUL * fit.constant_loss:
+        return None  # the best epoch was kept, and it did learn something
     if fit.classifies:
         # With a rare class, all the accuracy that there is to gain may be less than the usual gap.
         if error - error_doubt - fit.error < min(ACCURACY_GAP, 0.9 * fit.constant_error):
@@ -69,7 +73,7 @@ def overfitting(run: Evidence) -> Finding | None:
     if history is not None and history.best_epoch and history.best_epoch < history.epochs:
         message += f" The validation loss was lowest at epoch {history.best_epoch:,}."
     penalty = f"l2={max(0.01, 10 * history.settings.l2) if history else 0.01:.2g}"
-    if history is not None and history.settings.patience is not None:
+    if stopped_early:
         cure = f"Try a penalty, such as {penalty}."
     else:
         cure = f"Keep the best validation epoch, with patience=10. Or try a penalty, {penalty}."

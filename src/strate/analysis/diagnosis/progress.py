@@ -31,8 +31,9 @@ def diverged(run: Evidence) -> Finding | None:
     blank = max(blank, run.fit.constant_loss)
     if history is not None and stopped:
         last = history.loss[-1]
-        fate = f"reached {last:.3g}" if math.isfinite(last) else "overflowed"
-        message = f"The loss {fate} in epoch {history.epochs:,}, and training stopped."
+        fate = "became NaN" if math.isnan(last) else f"reached {last:.3g}"
+        rate = history.learning_rate[-1]
+        message = f"The loss {fate} in epoch {history.epochs:,}, with learning rate {rate:g}."
     elif not math.isfinite(loss):
         message = "The loss is not a finite number."
     elif history is not None and loss > FAR * max(blank, min(history.loss)):
@@ -111,7 +112,9 @@ def _local_minimum(run: Evidence, level: str) -> Finding | None:
     if set(run.network.activations) <= {"identity"} or not _learnable(run):
         return None
     history = run.history
-    if history is not None and history.settings.l2 >= STRONG_PENALTY / 10:
+    if rescale := target_advice(run):
+        cure = rescale
+    elif history is not None and history.settings.l2 >= STRONG_PENALTY / 10:
         cure = f"Weaken the penalty, with l2={history.settings.l2 / 10:.2g}."
     elif history is not None and run.rate.high and np.diff(history.loss[-10:]).max() > 0:
         cure = f"Try {run.rate.smaller}."

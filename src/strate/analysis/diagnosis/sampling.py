@@ -11,6 +11,8 @@ from strate.network import Network
 
 #: A sample has as many rows as these multiplications allow in a forward pass, within limits.
 _BUDGET = 150_000_000
+#: What NumPy spends on a unit's bias and activation, in multiplications.
+_UNIT_COST = 200
 _FEWEST_ROWS, _MOST_ROWS = 48, 1_000
 #: Classes are counted on at most this many rows.
 _POOL = 50_000
@@ -39,7 +41,8 @@ def draw(
     network: Network, X: Rows, y: Any, sample_weight: Any = None, *, prefix: str = ""
 ) -> Sample:
     """Only the rows drawn are checked: reading them all could take longer than an epoch."""
-    count = int(np.clip(_BUDGET // network.n_parameters, _FEWEST_ROWS, _MOST_ROWS))
+    cost = network.n_parameters + _UNIT_COST * (1 + network.layer_norm) * sum(network.sizes)
+    count = int(np.clip(_BUDGET // cost, _FEWEST_ROWS, _MOST_ROWS))
     X = X.tocsr() if is_sparse(X) else as_numbers(X, f"{prefix}X")
     y = as_numbers(y.toarray() if is_sparse(y) else y, f"{prefix}y")
     if X.ndim != 2 or y.shape[:1] != X.shape[:1] or not y.size:

@@ -1,10 +1,14 @@
 """Hidden units that do no work."""
 
+from collections.abc import Iterator
+from itertools import count
+
 import numpy as np
 
 from strate.analysis.diagnosis.evidence import Evidence
 from strate.analysis.diagnosis.findings import Finding
 from strate.analysis.diagnosis.scales import STANDARDISE, column_sizes
+from strate.arrays import Array
 from strate.maths.activations import ACTIVATIONS
 from strate.maths.passes import Layer
 
@@ -23,7 +27,7 @@ def dead_units(run: Evidence) -> Finding | None:
     """A network that has solved its problem is free to lose units, unless its rate killed them."""
     if run.fit.solved and not run.rate.high:
         return None
-    for number, (layer, u) in enumerate(zip(run.network.layers, run.fit.seen.u, strict=True), 1):
+    for number, layer, u in _hidden_layers(run):
         if layer.function not in _DEAD_BELOW or layer.residual:
             continue
         width, dead = u.shape[1], int((u.max(axis=0) <= _DEAD_BELOW[layer.function]).sum())
@@ -43,7 +47,7 @@ def dead_units(run: Evidence) -> Finding | None:
 
 def saturated_units(run: Evidence) -> Finding | None:
     """Units also saturate as they grow sure of a right answer, which is no fault."""
-    for number, (layer, u) in enumerate(zip(run.network.layers, run.fit.seen.u, strict=True), 1):
+    for number, layer, u in _hidden_layers(run):
         if layer.function not in _FLAT_BEYOND:
             continue
         flat = float(np.mean(np.abs(u) > _FLAT_BEYOND[layer.function]))
@@ -94,6 +98,11 @@ def affine_collapse(run: Evidence) -> Finding | None:
         f"{(n_inputs + 1) * n_outputs:,} of a one-layer model.",
         "Try activation='relu'. If a linear model is what you want, drop the hidden layers.",
     )
+
+
+def _hidden_layers(run: Evidence) -> Iterator[tuple[int, Layer, Array]]:
+    """Each with its number, and what its activation is given."""
+    return zip(count(1), run.network.layers[:-1], run.fit.seen.u)
 
 
 def _too_many_dead(run: Evidence, alive: int) -> float:
