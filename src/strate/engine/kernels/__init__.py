@@ -13,6 +13,7 @@ from strate.engine.kernels import (  # noqa: F401
     normalisation,
     optimisers,
     outputs,
+    perceptron,
     products,
     sparse,
     tiles,
