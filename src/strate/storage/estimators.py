@@ -8,25 +8,35 @@ from sklearn.utils.validation import check_is_fitted
 from strate.analysis.diagnosis import Finding, Findings
 from strate.archive import Archive
 from strate.data.scaling import Standardisation
+from strate.data.tables.column import Column
+from strate.data.tables.schema import Columns, Schema
 from strate.errors import DataError
 from strate.estimators.classifier import MLPClassifier
 from strate.estimators.fitting import Memory
 from strate.estimators.perceptron import Perceptron
 from strate.estimators.regressor import MLPRegressor
 from strate.estimators.runs import Progress
+from strate.estimators.table import BaseTable, TableClassifier, TableRegressor
+from strate.estimators.table_encoding import Curves, Encoding, Levels
+from strate.estimators.table_ensemble import Team, blended_outputs
 from strate.estimators.units import Units
 from strate.model import Model
 from strate.network import Network
 from strate.storage.networks import finite_tensors
 from strate.storage.values import Codec
 
-#: Each has a `network_` once it is fitted.
-ESTIMATORS = {kind.__name__: kind for kind in (MLPClassifier, MLPRegressor, Perceptron)}
-_RECORDS = (Finding, Findings, Memory, Progress, Standardisation, Units)
+_TABLES = (TableClassifier, TableRegressor)
+#: All but the table estimators have a `network_` once they are fitted.
+ESTIMATORS = {kind.__name__: kind for kind in (MLPClassifier, MLPRegressor, Perceptron, *_TABLES)}
+_TABLE_RECORDS = (Column, Curves, Encoding, Levels, Schema, Team)
+_RECORDS = (Finding, Findings, Memory, Progress, Standardisation, Units, *_TABLE_RECORDS)
 
 
 def pack_estimator(estimator: Any) -> Archive:
-    finite_tensors(fitted_network(estimator))
+    if type(estimator) in _TABLES:
+        check_is_fitted(estimator)
+    else:
+        finite_tensors(fitted_network(estimator))
     state = dict(estimator.__getstate__())
     state.pop("_metadata_request", None)  # that is the business of a pipeline
     codec = Codec(_RECORDS, {})
@@ -40,12 +50,26 @@ def unpack_estimator(archive: Archive) -> Any:
         raise ValueError(f"it holds an unknown estimator, {name!r}.")
     estimator = ESTIMATORS[name]()
     estimator.__setstate__(Codec(_RECORDS, archive.tensors).decode_all(archive.metadata["state"]))
-    if estimator.network_.sizes[0] != estimator.n_features_in_:
+    if isinstance(estimator, BaseTable):
+        _try_a_row(estimator)
+    elif estimator.network_.sizes[0] != estimator.n_features_in_:
         raise ValueError("its weights do not fit its number of columns.")
     return estimator
 
 
+def _try_a_row(estimator: BaseTable) -> None:
+    """Parts that do not fit together should fail now, and not in a later prediction."""
+    schema = Schema.from_json(estimator.schema_.to_json())
+    last_levels = np.array([[len(levels) - 1 for levels in schema.levels]], np.int32)
+    row = Columns(np.zeros((1, len(schema.number_names))), last_levels)
+    n_outputs = len(estimator.classes_) if isinstance(estimator, TableClassifier) else 1
+    if blended_outputs(estimator.teams_, row, threads=1).shape[1] != n_outputs:
+        raise ValueError("its networks do not fit its classes.")
+
+
 def fitted_network(estimator: Any) -> Network:
+    if type(estimator) in _TABLES:
+        raise DataError(f"A {type(estimator).__name__} is not one network, but an ensemble.")
     if type(estimator) not in ESTIMATORS.values():
         raise TypeError(
             f"Expected a Network or a Model, or one of Strate's {', '.join(ESTIMATORS)}; got "

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
+from sklearn.utils.validation import check_is_fitted
 
 from strate import options
 from strate.archive import PathLike, replacing
 from strate.data.scaling import Pixels, Standardisation
 from strate.errors import SettingError, StrateError
 from strate.estimators.precision import fits_type
+from strate.estimators.table import BaseTable, TableRegressor
 from strate.model import Model
 from strate.network import Network
 from strate.storage import as_model
@@ -30,6 +32,10 @@ def to_onnx(model: Any, path: PathLike, *, dtype: DTypeLike | None = None) -> di
     `class_index` for classes, `probabilities` alone for a sigmoid output, or `prediction`. The
     metadata has `classes` and `feature_names`, where they are known, as JSON lists.
 
+    A table estimator takes `numbers` (float64 by default, with dates as seconds since 1970 and
+    NaN for a gap) and `categories` (text, empty for a gap). Metadata of those names lists their
+    columns.
+
     Args:
         dtype: The input's type, float32 or float64. By default it is float32, which every
             runtime has, unless that would blur a standardised column or target. A model of pixels
@@ -43,23 +49,23 @@ def to_onnx(model: Any, path: PathLike, *, dtype: DTypeLike | None = None) -> di
     except ModuleNotFoundError as error:
         raise StrateError("Export needs the onnx package: pip install 'strate[onnx]'.") from error
 
+    if isinstance(model, BaseTable):
+        graph = Graph("float64" if dtype is None else _chosen_type(dtype))
+        return _write(graph, _add_table(graph, model), path)
     plain = as_model(model)
     # A perceptron's network only stands in for it: it has scores, and no probabilities.
     scores = hasattr(model, "decision_function")
     network = model.network_ if scores else plain.network
     input_type = _default_type(plain) if dtype is None else _chosen_type(dtype)
     graph = Graph("float32" if input_type == "uint8" else input_type)
-    if network.n_parameters * graph.dtype.itemsize > _MOST_BYTES:
-        raise SettingError(f"An ONNX file holds 2 GB, too little for this model in {graph.dtype}.")
+    _check_size(graph, [network])
 
     value = graph.input("X", network.sizes[0], input_type)
     if input_type == "uint8":
         value = graph.apply("Div", value, 255)
     if isinstance(plain.scaling, Standardisation):
         value = graph.standardise(value, plain.scaling)
-    for layer in network.layers[:-1]:
-        value = graph.hidden_layer(value, layer)
-    sums = graph.sums(value, network.layers[-1])
+    sums = graph.last_sums(value, network)
     if scores:
         graph.output("scores", sums, graph.dtype, network.sizes[-1])
     else:
@@ -73,7 +79,34 @@ def to_onnx(model: Any, path: PathLike, *, dtype: DTypeLike | None = None) -> di
 
     lists = {"classes": plain.classes, "feature_names": getattr(model, "feature_names_in_", None)}
     metadata = {name: json.dumps(x.tolist()) for name, x in lists.items() if x is not None}
-    content = graph.finish({"task": plain.task, **metadata}).SerializeToString()
+    return _write(graph, {"task": plain.task, **metadata}, path)
+
+
+def _add_table(graph: "Graph", model: BaseTable) -> dict[str, str]:
+    """Returns the metadata."""
+    from strate.storage.onnx_table import add_blend, describe_inputs
+
+    check_is_fitted(model)
+    _check_size(graph, [network for team in model.teams_ for network in team.networks])
+    blend, metadata = add_blend(graph, model.schema_, model.teams_), describe_inputs(model.schema_)
+    if isinstance(model, TableRegressor):
+        graph.output(
+            "prediction", graph.destandardise(blend, model.target_scaling_), graph.dtype, 1
+        )
+        return {"task": "regression", **metadata}
+    graph.output("probabilities", blend, graph.dtype, len(model.classes_))
+    graph.output("class_index", graph.apply("ArgMax", blend, axis=1, keepdims=0), np.int64)
+    classes = json.dumps(model.classes_.tolist(), default=str)
+    return {"task": "classification", "classes": classes, **metadata}
+
+
+def _check_size(graph: "Graph", networks: list[Network]) -> None:
+    if sum(network.n_parameters for network in networks) * graph.dtype.itemsize > _MOST_BYTES:
+        raise SettingError(f"An ONNX file holds 2 GB, too little for this model in {graph.dtype}.")
+
+
+def _write(graph: "Graph", metadata: dict[str, str], path: PathLike) -> dict[str, str]:
+    content = graph.finish(metadata).SerializeToString()
     with replacing(path) as file:
         file.write(content)
     return graph.signature

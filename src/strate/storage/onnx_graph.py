@@ -12,9 +12,12 @@ from strate.errors import DataError
 from strate.maths.activations import LEAK
 from strate.maths.normalisation import EPSILON
 from strate.maths.passes import Layer
+from strate.network import Network
 
 #: The first with LayerNormalization. A later one would only shut older runtimes out.
 OPSET = 17
+#: The standard operators for classical models, one of which looks up text.
+_ML, _ML_OPSET = "ai.onnx.ml", 2
 _OPERATORS = {
     "identity": "Identity",
     "sigmoid": "Sigmoid",
@@ -41,19 +44,28 @@ class Graph:
         self._inputs.append(self._declare(name, dtype, width))
         return name if dtype == self.dtype else self.cast(name, self.dtype)
 
+    def text_input(self, name: str, width: int) -> str:
+        self._inputs.append(self._declare(name, str, width))
+        return name
+
     def output(self, name: str, value: str, dtype: DTypeLike, *width: int) -> None:
         self._nodes.append(helper.make_node("Identity", [value], [name]))
         self._outputs.append(self._declare(name, dtype, *width))
 
     def apply(self, operator: str, *operands: str | ArrayLike, **attributes: Any) -> str:
         """Add a node. An operand that is not a name becomes a constant."""
-        names = [each if isinstance(each, str) else self._constant(each) for each in operands]
+        names = [each if isinstance(each, str) else self.constant(each) for each in operands]
         result = f"{operator.lower()}_{len(self._nodes)}"
         self._nodes.append(helper.make_node(operator, names, [result], **attributes))
         return result
 
     def cast(self, value: str, dtype: DTypeLike) -> str:
         return self.apply("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
+    def place_among(self, text: str, known: list[str]) -> str:
+        """Each text's place in `known`, or -1."""
+        places = {"keys_strings": known, "values_int64s": range(len(known)), "default_int64": -1}
+        return self.apply("LabelEncoder", text, domain=_ML, **places)
 
     def standardise(self, value: str, scaling: Standardisation) -> str:
         # The centre goes in two parts, so that its rounding does not shift a narrow column.
@@ -66,6 +78,11 @@ class Graph:
 
     def sums(self, value: str, layer: Layer) -> str:
         return self.apply("Gemm", value, layer.weights, layer.biases, transB=1)
+
+    def last_sums(self, value: str, network: Network) -> str:
+        for layer in network.layers[:-1]:
+            value = self.hidden_layer(value, layer)
+        return self.sums(value, network.layers[-1])
 
     def hidden_layer(self, value: str, layer: Layer) -> str:
         u = self.sums(value, layer)
@@ -88,6 +105,8 @@ class Graph:
             self._nodes, "strate", self._inputs, self._outputs, self._constants
         )
         opsets = [helper.make_opsetid("", OPSET)]
+        if any(node.domain == _ML for node in self._nodes):
+            opsets.append(helper.make_opsetid(_ML, _ML_OPSET))
         model = helper.make_model(
             graph,
             opset_imports=opsets,
@@ -98,10 +117,10 @@ class Graph:
         helper.set_model_props(model, metadata)
         return model
 
-    def _constant(self, values: ArrayLike) -> str:
+    def constant(self, values: ArrayLike, dtype: DTypeLike | None = None) -> str:
         name = f"constant_{len(self._constants)}"
         with np.errstate(over="ignore"):
-            array = np.asarray(values, self.dtype)
+            array = np.asarray(values, dtype or self.dtype)
         if not np.isfinite(array).all():
             raise DataError(f"The model holds values that are not finite in {self.dtype}.")
         self._constants.append(numpy_helper.from_array(array, name))
@@ -109,6 +128,6 @@ class Graph:
 
     def _declare(self, name: str, dtype: DTypeLike, *width: int) -> ValueInfoProto:
         shape: list[str | int] = ["rows", *width]
-        self.signature[name] = f"{np.dtype(dtype)} [{', '.join(map(str, shape))}]"
+        self.signature[name] = f"{np.dtype(dtype).name} [{', '.join(map(str, shape))}]"
         kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         return helper.make_tensor_value_info(name, kind, shape)

@@ -10,8 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from strate.archive import Archive
 from strate.arrays import Array
 from strate.errors import DataError
+from strate.network import Network
+from strate.storage.networks import describe, finite_tensors, unpack_network
 
 _STREAM_WORDS = 624
 
@@ -41,6 +44,10 @@ class Codec:
             return {"dict": self.encode([list(pair) for pair in value.items()], name)}
         if isinstance(value, np.ndarray):
             return self._encode_array(value, name)
+        if isinstance(value, Network):
+            return {
+                "network": [describe(value), self.encode_all(finite_tensors(value), f"{name}.")]
+            }
         if isinstance(value, np.random.RandomState):
             if (state := value.get_state(legacy=False))["bit_generator"] == "MT19937":
                 return {"stream": self.encode(state, name)}
@@ -73,6 +80,9 @@ class Codec:
                 return self.tensors[name].view(dtype)
             case [("objects", items)]:
                 return np.fromiter(self.decode(items), object)
+            case [("network", [shape, parameters])]:
+                tensors = self.decode_all(parameters)
+                return unpack_network(Archive("network", {"network": shape}, tensors))
             case [("stream", state)]:
                 return _stream(self.decode(state))
             case [("list", [kind, items])] if kind in self.records:

@@ -1,0 +1,34 @@
+"""The networks of a fitted table estimator, and how their outputs are joined."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from strate.arrays import Array
+from strate.data.tables.schema import Columns
+from strate.estimators.table_encoding import Encoding
+from strate.estimators.table_rows import take
+from strate.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Team:
+    """The networks of one style. Each was trained without one fold of the rows."""
+
+    style: str
+    #: Its part in the ensemble's output.
+    share: float
+    encoding: Encoding
+    networks: list[Network]
+
+
+def blended_outputs(teams: list[Team], columns: Columns, threads: int | None) -> Array:
+    """The weighted mean of the networks' outputs, with a column for each output unit."""
+    total = np.zeros((len(columns.codes), teams[0].networks[0].sizes[-1]))
+    for team in teams:
+        for block in team.encoding.blocks(len(total)):
+            inputs = team.encoding.inputs(take(columns, block))
+            for network in team.networks:
+                outputs = network.outputs(inputs, threads=threads)
+                total[block] += outputs.astype(float) * (team.share / len(team.networks))
+    return total

@@ -1,0 +1,66 @@
+"""The rows that a table estimator learns from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from strate.arrays import Array
+from strate.data.tables.schema import Columns
+from strate.estimators.table_recipe import MOST_GUIDES
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class TrainingRows(NamedTuple):
+    columns: Columns
+    #: Class indices, or a column of standardised values.
+    y: Array
+    #: Above zero, with a mean of 1.
+    weights: Array
+    #: 1 for regression.
+    n_outputs: int
+
+    def guides(self) -> Array:
+        """The target as a few standardised columns, to tell which values go with which."""
+        guides = self.y.astype(float)
+        if self.n_outputs > 1:
+            commonest = np.argsort(-np.bincount(self.y), kind="stable")
+            guides = self.y[:, None] == commonest[: 1 if self.n_outputs == 2 else MOST_GUIDES]
+        centred = guides - np.average(guides, axis=0, weights=self.weights)
+        spread = np.sqrt(np.average(centred**2, axis=0, weights=self.weights))
+        return np.asarray(centred / np.where(spread > 0, spread, 1))
+
+    def folds(self, count: int, rng: np.random.Generator) -> Array:
+        """Each row's fold, with classes or values spread evenly. A class of one row has -1."""
+        target = self.y.ravel()
+        shuffled = rng.permutation(len(target))
+        in_order = shuffled[np.argsort(target[shuffled], kind="stable")]
+        if self.n_outputs > 1:
+            in_order = in_order[np.bincount(target)[target[in_order]] > 1]
+        folds = np.full(len(target), -1)
+        folds[in_order] = np.arange(len(in_order)) % count
+        return folds
+
+
+def take(columns: Columns, rows: Array | slice) -> Columns:
+    return Columns(columns.numbers.T[:, rows].T, columns.codes.T[:, rows].T)
+
+
+def distinct_rows(columns: Columns, y: Array, weights: Array) -> tuple[Array, Array]:
+    """The rows to keep, in an order that depends only on their content, and their weights.
+
+    Copies of a row become one heavier row: else a network would be validated on what it was
+    trained on. Where rows can agree by chance, those that do are separate evidence, and stay.
+    """
+    prints, chance_pairs = np.zeros(len(y), np.uint64), float(len(y)) ** 2
+    for column in (*columns.numbers.T, *columns.codes.T, y):
+        values = np.nan_to_num(column + 0.0, nan=np.inf)
+        prints = (prints ^ values.astype(float).view(np.uint64)) * _MULTIPLIER
+        prints ^= prints >> np.uint64(29)
+        if chance_pairs >= 1:
+            chance_pairs *= np.sum((np.unique(values, return_counts=True)[1] / len(y)) ** 2)
+    if chance_pairs >= 1:
+        rows = np.lexsort((weights, prints))
+        return rows, weights[rows]
+    _, rows, places = np.unique(prints, return_index=True, return_inverse=True)
+    return rows, np.bincount(places, weights)
