@@ -11,6 +11,7 @@ from strate import options
 from strate.arrays import Array, Rows
 from strate.display import Table
 from strate.engine.prediction import Predictor
+from strate.engine.threads import at_most
 from strate.errors import DataError, SettingError
 from strate.inputs import as_numbers, check_examples, check_finite, check_inputs
 from strate.maths import passes
@@ -189,7 +190,10 @@ class Network:
 
     def outputs(self, X: Rows, *, threads: int | None = None) -> Array:
         """The last layer's activations, one column per output unit, by the compiled engine."""
-        return self.predictor.outputs(check_inputs(self.architecture, X), threads)
+        if threads is None:  # one row takes so little time that a context would show
+            return self.predictor.outputs(check_inputs(self.architecture, X), None)
+        with at_most(threads):
+            return self.predictor.outputs(check_inputs(self.architecture, X), threads)
 
     def predict(self, X: Rows, *, threads: int | None = None) -> Array:
         """Class indices for softmax, 0 or 1 for sigmoid, and values for the other outputs.

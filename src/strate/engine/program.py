@@ -27,6 +27,11 @@ def callable_kernel(kernel: Kernel, dtype: np.dtype[Any]) -> Callable[..., None]
     return ctypes.CFUNCTYPE(None, *arguments)(compiled(dtype)[kernel].address)
 
 
+def bound_kernel(kernel: Kernel, dtype: np.dtype[Any], operands: Any) -> Callable[[], None]:
+    """A call of a kernel on one struct, which the caller must keep alive."""
+    return partial(callable_kernel(kernel, dtype), address_of(operands))
+
+
 class Program:
     """The plans of one or two teams, laid out for the interpreter."""
 

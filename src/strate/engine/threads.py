@@ -1,8 +1,10 @@
 """How many threads to use, and the pool that lends them."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -12,11 +14,25 @@ from strate.arrays import Array
 T = TypeVar("T")
 
 
+_LIMIT: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+@contextmanager
+def at_most(threads: int | None) -> Iterator[None]:
+    """Hold everything in the block, such as scans of the input, to the user's limit."""
+    token = _LIMIT.set(_LIMIT.get() if threads is None else options.whole("threads", threads))
+    try:
+        yield
+    finally:
+        _LIMIT.reset(token)
+
+
 def thread_count(wanted: int | None) -> int:
     """`wanted`, capped at the cores; by default all the cores that this process is allowed."""
     cores = _cores()
     if hasattr(os, "sched_getaffinity"):
         cores = min(cores, len(os.sched_getaffinity(0)))
+    wanted = _LIMIT.get() if wanted is None else wanted
     if wanted is not None:
         return min(options.whole("threads", wanted), cores)
     # joblib tells each of its workers its share of the machine through this variable.

@@ -4,12 +4,11 @@ import numpy as np
 
 from strate.arrays import Array, Rows
 from strate.engine.forward import Forward
-from strate.engine.kernels import batches
-from strate.engine.language.structs import address_of
+from strate.engine.kernels import batches, epochs
 from strate.engine.layout import Intake, Pace, address, replicates
 from strate.engine.learning import Learning
 from strate.engine.plan import Plan
-from strate.engine.program import Program, callable_kernel
+from strate.engine.program import Program, bound_kernel
 from strate.engine.step import Step
 from strate.engine.workspace import OTHER_GRADIENT, VALUES, Workspace
 from strate.parameters import Parameters
@@ -18,9 +17,10 @@ from strate.parameters import Parameters
 class Trainer:
     """Runs epochs over checked examples, on its own copy of the parameters.
 
-    Before each epoch, fill `order` with the examples to visit, and `schedule` with each batch's
-    rate, scale and penalty. After it, `losses` has each visit's weighted loss, and `squares`
-    each batch's sum of squared weights if the step is penalised.
+    Before each epoch, fill `order` with the examples to visit, `schedule` with each batch's
+    rate, scale and penalty, and `shares` with its part in the epoch's loss. After it, `losses`
+    has each visit's weighted loss, and `squares` each batch's sum of squared weights if the step
+    is penalised.
     """
 
     def __init__(
@@ -39,10 +39,10 @@ class Trainer:
         self.order = np.zeros(n_visits, np.int64)
         self.schedule = np.zeros((n_batches, 3))
         self.losses, self.squares = np.zeros(n_visits), np.zeros(n_batches)
+        self.shares = np.zeros(n_batches)
         self._epoch = address(self.order), n_visits, batch_size, address(self.schedule)
 
         architecture = store.architecture
-        self._shuffle = callable_kernel(batches.shuffle, architecture.dtype)
         intake = Intake.of(X, architecture, training=True)
         pace = Pace.of(architecture, intake, batch_size, threads, 3)
         halved = replicates(architecture, intake, batch_size)
@@ -50,7 +50,6 @@ class Trainer:
         n_copies = 2 if halved and pace.n_parts > 1 else 1
         self.workspaces = [Workspace(store, intake, team_pace) for _ in range(n_copies)]
         self._pairs = [workspace.pairs(VALUES, store) for workspace in self.workspaces]
-        self._state = self.workspaces[0].planes[: 1 + step.n_moments]
         self.refresh()
 
         plans: list[Plan] = []
@@ -83,18 +82,26 @@ class Trainer:
         else:
             new_team(self.workspaces[0]).update_at_once()
         self._program = Program(plans, pace)
+        self._bind_chores()
 
     def shuffle(self, epoch: int) -> None:
-        operands = batches.Shuffle(*self._epoch[:2], self.step.seed, epoch)
-        self._shuffle(address_of(operands))
+        self._shuffling.epoch = epoch
+        self._shuffle()
 
     def run_epoch(self) -> None:
         self._program.run(*self._epoch, self.n_updates)
         self.n_updates += len(self.schedule)
 
+    def mean_losses(self, factor: float) -> tuple[float, float]:
+        """The last epoch's loss and its first batch's: `factor` times the data's, plus penalty."""
+        self._averaging.factor = factor
+        self._average()
+        return self._averaging.mean, self._averaging.first
+
     def commit(self) -> bool:
         """Copy the parameters to the network if they and the moments are finite, and say so."""
-        if not np.isfinite(self._state).all():
+        self._inspect()
+        if not self._inspection.finite:
             return False
         for ours, networks in self._pairs[0]:
             networks[...] = ours
@@ -105,3 +112,14 @@ class Trainer:
         for pairs in self._pairs:
             for ours, networks in pairs:
                 ours[...] = networks
+
+    def _bind_chores(self) -> None:
+        order, n_visits, batch_size, schedule = self._epoch
+        state = self.workspaces[0].planes[: 1 + self.step.n_moments]
+        losses, squares, shares = map(address, (self.losses, self.squares, self.shares))
+        self._shuffling = batches.Shuffle(order, n_visits, self.step.seed, 0)
+        self._averaging = epochs.Averaging(losses, n_visits, batch_size, schedule, squares, shares)
+        self._inspection = epochs.Inspection(address(state), state.size)
+        self._shuffle = bound_kernel(batches.shuffle, state.dtype, self._shuffling)
+        self._average = bound_kernel(epochs.average_losses, state.dtype, self._averaging)
+        self._inspect = bound_kernel(epochs.inspect_values, state.dtype, self._inspection)

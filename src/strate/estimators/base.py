@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from strate.arrays import Array, Rows
+from strate.engine.threads import at_most
 from strate.estimators.fitting import Fitting, Memory, Targets
 from strate.estimators.parameters import MLPParameters, threads
 from strate.estimators.rows import name_column, read_rows
@@ -87,7 +88,8 @@ class BaseMLP(MLPParameters, BaseEstimator):  # type: ignore[misc]
         before = dict(vars(self))
         try:
             fitting = Fitting(self, streaming=streaming, classes=classes)
-            self._memory, network = fitting.run(X, y, sample_weight, validation)
+            with at_most(threads(self)):
+                self._memory, network = fitting.run(X, y, sample_weight, validation)
             self._adopt(network)
         except BaseException as error:
             if isinstance(error, BadValueError):

@@ -58,7 +58,7 @@ class PenalisedRun(Run):
         totals[totals == 0] = math.inf  # such a batch has no loss and no gradient
         self.scales[:] = self.half * weights.max() / totals
         self.penalties[:] = self.mlp.alpha / totals
-        self.batch_shares = counted / counted.sum()
+        self.trainer.shares[:] = counted / counted.sum()
 
     def clip_losses(self) -> bool:
         """Count no label's chance as less than the type's epsilon, and say if one was."""

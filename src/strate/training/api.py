@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from strate import options
 from strate.arrays import Rows
+from strate.engine.threads import at_most
 from strate.errors import DataError, SettingError
 from strate.inputs import Examples, check_examples
 from strate.network import Network
@@ -100,8 +101,10 @@ def train(
         seed=fresh_seed() if seed is None else seed,
         threads=threads,
     )
-    examples = check_examples(network.architecture, X, y, sample_weight)
-    return Run(network, examples, settings, check_validation(network, validation)).train(callback)
+    with at_most(threads):
+        examples = check_examples(network.architecture, X, y, sample_weight)
+        run = Run(network, examples, settings, check_validation(network, validation))
+    return run.train(callback)
 
 
 def check_validation(network: Network, validation: tuple[Any, ...] | None) -> Examples | None:

@@ -63,7 +63,7 @@ class Run:
         self.batch_starts = np.arange(0, len(self.rows), self.trainer.batch_size)
         self.batch_rows = np.diff(self.batch_starts, append=len(self.rows))
         self.rates, self.scales, self.penalties = self.trainer.schedule.T
-        self.batch_shares = self.batch_rows / len(self.rows)
+        self.trainer.shares[:] = self.batch_rows / len(self.rows)
         self._growth = GrowthWatch(network, self.examples)
         self._first_batch_loss = math.nan
         self._best_values: Array | None = None
@@ -176,16 +176,10 @@ class Run:
         )
 
     def epoch_loss(self) -> float:
-        trainer = self.trainer
-        with np.errstate(all="ignore"):  # overflow is reported as divergence
-            losses = np.add.reduceat(trainer.losses, self.batch_starts) * self.scales
-            if self.loss_factor != 1:
-                losses *= self.loss_factor
-            if trainer.step.penalised:
-                losses += trainer.squares * self.penalties / 2
-            if not self.history.loss:
-                self._first_batch_loss = losses.item(0)
-            return float(np.add.reduce(losses * self.batch_shares))
+        loss, first_batch = self.trainer.mean_losses(self.loss_factor)
+        if not self.history.loss:
+            self._first_batch_loss = first_batch
+        return loss
 
     def record(self, validation: Score) -> None:
         history = self.history
