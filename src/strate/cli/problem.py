@@ -65,11 +65,8 @@ def pose(
     rng = np.random.default_rng(seed)
 
     def split(part: Part, share: float) -> tuple[Part, Array]:
-        count = min(round(share * len(part.X)), MOST_ROWS_ASIDE)
-        if len(part.X) < FEWEST_ROWS_TO_SPLIT:
-            count = 0
         strata = np.zeros(len(part.X), bool) if classes is None else as_labels(part.targets)
-        kept, aside = set_aside(strata, count, rng)
+        kept, aside = split_rows(strata, share, rng)
         return part.take(kept), aside
 
     if test_data or data.has("test"):
@@ -87,6 +84,12 @@ def pose(
         training, validation = rest, training.take(aside) if len(aside) else None
     provenance = Provenance(given.fingerprint(), held_out, {})
     return Problem(task, classes, training, validation, test, provenance)
+
+
+def split_rows(strata: Array, share: float, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The rows that stay, and those set aside."""
+    count = min(round(share * len(strata)), MOST_ROWS_ASIDE)
+    return set_aside(strata, count if len(strata) >= FEWEST_ROWS_TO_SPLIT else 0, rng)
 
 
 def examples(model: Model, part: Part) -> tuple[Array, Array]:

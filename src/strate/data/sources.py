@@ -23,7 +23,10 @@ def _xor() -> Part:
 
 _BUNDLED = {"digits": _digits, "xor": _xor}
 _NAMES = [*_BUNDLED, *DOWNLOADS]
-_ACCEPTED = f"Give a folder of IDX files, an .npz file, or one of {', '.join(_NAMES)}."
+_ACCEPTED = (
+    "Give a table (.csv, .tsv, .txt, .csv.gz, .parquet, .xlsx), a folder of IDX files, "
+    f"an .npz file, or one of {', '.join(_NAMES)}."
+)
 
 
 def open_dataset(source: str) -> Dataset:

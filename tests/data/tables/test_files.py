@@ -138,7 +138,7 @@ def test_options_settle_what_the_file_does_not(read):
     assert numbers(read(content, decimal="point")) == [[1.234, 7], [2.5, 8]]
     dates = "d,b\n01/02/1970,1\n01/03/1970,2\n"
     assert numbers(read(dates, date_order="month-first")) == [[1, 1], [2, 2]]
-    assert read("город,b\nМосква,1\n".encode("cp1251"), encoding="cp1251").names[0] == "город"
+    assert read("лид,b\n1,1\n".encode("cp1251"), encoding="cp1251").names[0] == "лид"
     assert numbers(read("a b\n1 2\n3 5\n", separator=" ")) == [[1, 2], [3, 5]]
     assert numbers(read("5.1,3\n4.9,2\n", header_row=0)) == [[5.1, 3], [4.9, 2]]
     assert read("p,q\na,b\nc,d\n", header_row=2).names == ["a", "b"]

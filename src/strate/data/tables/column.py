@@ -8,7 +8,7 @@ import numpy as np
 from strate.arrays import Array
 from strate.data.tables.cells import Cells
 from strate.data.tables.dates import FEATURES
-from strate.data.tables.levels import Level
+from strate.data.tables.levels import Level, match_levels
 from strate.data.tables.names import listed
 from strate.data.tables.notation import Notation
 from strate.data.tables.parsing import Parsed, parse_moments, parse_numbers, parse_truths
@@ -60,6 +60,10 @@ class Column:
                 f"{listed(list(strays)[:3])}."
             )
         return parsed.settled(self.name)
+
+    def codes(self, cells: Cells) -> Array:
+        """Each cell's place among a category's levels, or -1."""
+        return match_levels(cells, self.levels)
 
     def numbers(self, cells: Cells, notation: Notation) -> list[Array]:
         """One array for each of `number_names`."""

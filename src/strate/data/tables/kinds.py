@@ -1,5 +1,7 @@
 """Deciding what a column is."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from strate.arrays import Array
@@ -12,6 +14,7 @@ from strate.data.tables.names import listed, words
 from strate.data.tables.notation import Notation
 from strate.data.tables.numerals import truth
 from strate.data.tables.parsing import Parsed, parse_moments, parse_numbers, parse_truths
+from strate.display import counted, shown
 from strate.errors import DataError
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "#"}
@@ -66,7 +69,7 @@ def is_numeric(parsed: Parsed) -> bool:
 def as_number(name: str, parsed: Parsed) -> Column:
     if len(values := _present(parsed)) == 0:
         raise DataError(f"Column {name!r} holds no numbers.")
-    note = f"{_short(values.min())} to {_short(values.max())} {parsed.unit}".strip()
+    note = f"{shown(values.min())} to {shown(values.max())} {parsed.unit}".strip()
     return _from_parsed(Column(name, "number", note, unit=parsed.unit), parsed)
 
 
@@ -76,7 +79,7 @@ def as_category(name: str, cells: Cells, warning: str = "") -> Column:
     commonest = [levels[place] for place in np.argsort(-counts, kind="stable")[:5].tolist()]
     n_values = len(levels) - (levels[-1] is None)
     examples = listed([level for level in commonest if level is not None][:3])
-    note = f"{n_values:,} value{'s' * (n_values != 1)}: {examples}{', ...' * (n_values > 3)}"
+    note = f"{counted(n_values, 'value')}: {examples}{', ...' * (n_values > 3)}"
     gaps = int(counts[-1]) if levels[-1] is None else 0
     return Column(name, "category", note, gaps, warning, levels=levels)
 
@@ -116,21 +119,23 @@ def _as_date(name: str, moments: Parsed) -> Column:
     return _from_parsed(Column(name, "date", note, ranges=ranges), moments)
 
 
+def recounted(column: Column, cells: Cells, notation: Notation) -> Column:
+    """The same column, with an account of the gaps in these cells."""
+    if column.kind == "category":
+        return replace(column, gaps=as_category(column.name, cells).gaps)
+    return _from_parsed(column, column.parse(cells, notation))
+
+
 def _from_parsed(column: Column, parsed: Parsed) -> Column:
-    unread, strays = list(parsed.unread), parsed.strays
-    found = {
-        "note": column.note + (f"; gaps include {listed(unread[:3])}" if unread else ""),
-        "gaps": int(np.isnan(parsed.values).sum()),
-        "habits": parsed.habits,
-        "unread": unread[:_REMEMBERED],
-    }
-    if strays:
+    warning = ""
+    if strays := parsed.strays:
         count = sum(strays.values())
-        found["warning"] = (
-            f"{count:,} cell{'s' * (count > 1)} of text ({listed(list(strays)[:3])}) "
+        warning = (
+            f"{counted(count, 'cell')} of text ({listed(list(strays)[:3])}) "
             f"became {'gaps' if count > 1 else 'a gap'}; --categorical keeps every value"
         )
-    return Column(**{**vars(column), **found})
+    gaps, unread = int(np.isnan(parsed.values).sum()), list(parsed.unread)[:_REMEMBERED]
+    return replace(column, gaps=gaps, warning=warning, habits=parsed.habits, unread=unread)
 
 
 def mostly_dates(cells: Cells) -> bool:
@@ -174,7 +179,3 @@ def _named_as_identifier(name: str) -> bool:
 def _present(parsed: Parsed) -> Array:
     gaps = np.isnan(parsed.values)
     return np.asarray(parsed.values[~gaps]) if gaps.any() else parsed.values
-
-
-def _short(number: float) -> str:
-    return f"{number:.0f}" if 1e4 <= abs(number) < 1e15 else f"{number:.4g}"

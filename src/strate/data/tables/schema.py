@@ -11,7 +11,7 @@ from strate.data.tables.cells import Cells
 from strate.data.tables.column import Column, Kind
 from strate.data.tables.dates import FEATURES
 from strate.data.tables.kinds import as_category, as_number, understand
-from strate.data.tables.levels import Level, match_levels
+from strate.data.tables.levels import Level
 from strate.data.tables.names import listed
 from strate.data.tables.parsing import parse_numbers
 from strate.data.tables.table import Table, as_table
@@ -48,7 +48,7 @@ class Schema:
         """Decide from training rows, without the target, what each column is."""
         table = as_table(frame)
         if 0 in table.shape:
-            raise DataError(f"The table is empty: it has {len(table.names)} columns and no rows.")
+            raise DataError("The table is empty: it has no rows.")
         orders = _orders(table, drop=drop, categorical=categorical, numeric=numeric)
         columns = [_learn_column(table, p, orders.get(p)) for p in range(len(table.names))]
         if not any(column.used for column in columns):
@@ -76,7 +76,7 @@ class Schema:
         number_rows, code_rows = iter(numbers), iter(codes)
         for column, cells in self.match(table):
             if column.kind == "category":
-                next(code_rows)[:] = match_levels(cells, column.levels)
+                next(code_rows)[:] = column.codes(cells)
             else:
                 for values in column.numbers(cells, table.notation):
                     next(number_rows)[:] = values

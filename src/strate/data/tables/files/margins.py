@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from strate.arrays import Array
-from strate.data.tables.cells import Cells
 from strate.data.tables.names import quoted
 from strate.data.tables.table import Table
 

@@ -1,0 +1,1 @@
+"""The subcommands, when their data is a table."""

@@ -1,0 +1,115 @@
+"""Fitting a table estimator as the flags say, and the account of it."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from strate.analysis.diagnosis import Finding
+from strate.cli import terminal
+from strate.cli.parsing import in_flags
+from strate.cli.tables import summary
+from strate.cli.tables.baselines import constant_answer
+from strate.cli.tables.model import TableModel
+from strate.cli.tables.problem import Labelled, Problem
+from strate.cli.tables.reading import Flags
+from strate.cli.tables.scoring import TableScore, score
+from strate.errors import InterruptedWarning, SettingError
+from strate.estimators.findings import FindingsWarning
+from strate.estimators.table import TableClassifier, TableRegressor
+from strate.estimators.table_recipe import OVERRIDES
+
+_OF_THE_NETWORK = ("activation", "init", "layer_norm", "residual")
+
+
+class TableRun(NamedTuple):
+    problem: Problem
+    model: TableModel
+    settings: dict[str, Any]
+    result: TableScore
+    findings: list[Finding]
+    seconds: float
+    interrupted: bool
+
+    def record(self) -> dict[str, Any]:
+        """What the model file keeps. It has no timings, so that one command gives one file."""
+        return {
+            "data": self.problem.training.name,
+            "training_rows": len(self.problem.training.y),
+            "settings": self.settings,
+            "scored_on": self.result.score.source,
+            "metrics": self.result.score.metrics,
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **summary.as_json(self.problem.target, self.problem.schema),
+            "rows_without_target": self.problem.training.unlabelled,
+            "notes": summary.notes(self.problem),
+            **self.record(),
+            **self.result.as_json(),
+            "findings": [vars(each) for each in self.findings],
+            "seconds": self.seconds,
+        }
+
+    def as_facts(self) -> dict[str, str]:
+        training = self.problem.training
+        return {
+            "Data": f"{training.name}: {len(training.y):,} rows to train on",
+            "Model": self.model.description(),
+            "Settings": terminal.listed(self.settings),
+            "Trained": f"in {self.seconds:.1f} s",
+        }
+
+
+def overrides(given: dict[str, Any], flags: Flags) -> dict[str, Any]:
+    """All the settings that the user gave. One that the recipe cannot take is refused."""
+    given = given | {name: flags[name] for name in _OF_THE_NETWORK if flags[name]}
+    for name in given:
+        if name not in (*OVERRIDES, "seed"):
+            known = ", ".join(f"--{each.replace('_', '-')}" for each in OVERRIDES)
+            raise SettingError(f"{name} has no effect on a table. Its recipe takes {known}.")
+    return given
+
+
+def fit_model(
+    problem: Problem,
+    rows: Labelled,
+    settings: dict[str, Any],
+    threads: int | None,
+    progress: Callable[[float], None] | None,
+) -> tuple[TableModel, bool]:
+    """A model of these rows, and whether Ctrl-C cut it short."""
+    classes, parameters = problem.target.classes, settings | problem.selections
+    parameters["random_state"] = parameters.pop("seed")
+    if "batch_size" in parameters:
+        parameters["batch_size"] = parameters["batch_size"] or len(rows.y)
+    kind = TableRegressor if classes is None else TableClassifier
+    estimator = kind(**parameters, n_jobs=threads)
+    with warnings.catch_warnings(record=True) as caught:  # the command has its own words for these
+        warnings.simplefilter("ignore", FindingsWarning)
+        warnings.simplefilter("always", InterruptedWarning)
+        estimator.fit(rows.table, rows.y if classes is None else classes[rows.y], progress=progress)
+    constant = constant_answer(problem.target, rows.y)
+    model = TableModel(estimator, problem.target, problem.provenance, constant, problem.seen)
+    return model, any(each.category is InterruptedWarning for each in caught)
+
+
+def fit(problem: Problem, settings: dict[str, Any], threads: int | None) -> TableRun:
+    start = time.perf_counter()
+    with terminal.share_progress() as show:
+        model, interrupted = fit_model(problem, problem.training, settings, threads, show)
+    return conclude(problem, model, settings, time.perf_counter() - start, interrupted)
+
+
+def conclude(
+    problem: Problem, model: TableModel, settings: dict[str, Any], seconds: float, interrupted: bool
+) -> TableRun:
+    """Score a trained model, and write its story into it."""
+    findings = [replace(each, advice=in_flags(each.advice)) for each in model.estimator.findings_]
+    result = score(model, problem.test, problem.training)
+    run = TableRun(problem, model, settings, result, findings, seconds, interrupted)
+    model.estimator.n_jobs = None  # the file is the same on any number of cores
+    provenance = problem.provenance._replace(details=run.record())
+    return run._replace(model=model._replace(provenance=provenance))

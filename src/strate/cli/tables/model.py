@@ -1,0 +1,87 @@
+"""A table estimator, with what the command knows about its target and its training."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from strate.archive import interpreting
+from strate.arrays import Array
+from strate.data.tables.column import Column
+from strate.data.tables.schema import Schema
+from strate.data.tables.table import Table
+from strate.data.tables.target import Target
+from strate.display import counted
+from strate.errors import DataError
+from strate.model import Provenance
+from strate.storage import load, save
+
+
+class TableModel(NamedTuple):
+    #: A fitted `TableClassifier` or `TableRegressor`.
+    estimator: Any
+    #: Its name is blank, and the others are None, if the estimator was fitted in Python.
+    target: Target
+    provenance: Provenance | None = None
+    #: The best answer that looks at no column.
+    constant: Array | None = None
+    #: Digests of training rows.
+    seen: Array | None = None
+
+    @property
+    def schema(self) -> Schema:
+        schema: Schema = self.estimator.schema_
+        return schema
+
+    def answers(self, table: Table) -> Array:
+        """A probability for each class, or one column of values."""
+        if self.target.classes is None:
+            return np.asarray(self.estimator.predict(table))[:, None]
+        return np.asarray(self.estimator.predict_proba(table))
+
+    def networks(self) -> list[Any]:
+        return [network for team in self.estimator.teams_ for network in team.networks]
+
+    def description(self) -> str:
+        networks = self.networks()
+        shapes = dict.fromkeys("-".join(map(str, each.sizes[1:-1])) or "none" for each in networks)
+        return (
+            f"{counted(len(networks), 'network')} averaged; hidden layers {' or '.join(shapes)}; "
+            f"{sum(each.n_parameters for each in networks):,} parameters in all"
+        )
+
+    def save(self, path: Path) -> None:
+        """As the estimator itself, so that `strate.load` gives something that takes a frame."""
+        if self.provenance:
+            about = {
+                "target": asdict(self.target.column),
+                "constant": self.constant,
+                "seen": self.seen,
+            }
+            self.estimator.provenance_ = self.provenance._asdict() | about
+        save(self.estimator, path)
+
+
+def is_table_model(loaded: Any) -> bool:
+    return hasattr(loaded, "schema_")
+
+
+def as_table_model(estimator: Any, path: Path) -> TableModel:
+    classes = getattr(estimator, "classes_", None)
+    if (stored := getattr(estimator, "provenance_", None)) is None:
+        return TableModel(estimator, Target(Column("", "number"), classes))
+    with interpreting(path):
+        provenance = Provenance(*(stored[name] for name in Provenance._fields))
+        target = Target(Column(**stored["target"]), classes)
+        return TableModel(estimator, target, provenance, stored["constant"], stored["seen"])
+
+
+def load_table_model(file: str, threads: int | None) -> TableModel:
+    path = Path(file)
+    if not is_table_model(loaded := load(path)):
+        raise DataError(
+            f"{path} was trained on arrays, so it knows no column names. Give it an .npz or .npy "
+            "file, or train on the table."
+        )
+    return as_table_model(loaded.set_params(n_jobs=threads), path)
