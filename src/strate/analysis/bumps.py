@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from strate import options
 from strate.errors import DataError, SettingError
@@ -12,7 +13,7 @@ from strate.network import Network
 
 
 def bump_network(
-    function: Callable[[float], float],
+    function: Callable[[float], ArrayLike],
     n_bumps: int,
     *,
     interval: tuple[float, float] = (0.0, 1.0),

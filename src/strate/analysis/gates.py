@@ -10,7 +10,7 @@ from strate.inputs import as_numbers
 
 _CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 # Fourteen of the sixteen truth tables: no line draws XOR or its opposite.
-_NAMES = {
+_NAMES: dict[tuple[int, ...], str] = {
     (0, 0, 0, 0): "FALSE",
     (0, 0, 0, 1): "AND",
     (0, 0, 1, 0): "x1 AND NOT x2",

@@ -108,8 +108,8 @@ class GradientCheck:
 
     @property
     def wrong_layer(self) -> int | None:
-        """The index of the wrong layer nearest the output: those before it inherit its δ."""
-        return int(np.flatnonzero(self.wrong)[-1]) if self.wrong.any() else None
+        """The wrong layer nearest the output, counted from 1: those before it inherit its δ."""
+        return int(np.flatnonzero(self.wrong)[-1]) + 1 if self.wrong.any() else None
 
     def curve(self, steps: Iterable[float] = _CURVE_STEPS) -> ErrorCurve:
         """The largest gap at each step h. It falls as h², until rounding makes it rise."""
@@ -121,8 +121,8 @@ class GradientCheck:
         return self.passed
 
     def __repr__(self) -> str:
-        if (index := self.wrong_layer) is not None:
-            verdict = f"failed: look first at layer {index + 1}, that is weights[{index}]"
+        if blamed := self.wrong_layer:
+            verdict = f"failed: look first at layer {blamed}, that is weights[{blamed - 1}]"
         else:
             verdict = "passed" if self.passed else "incomplete: a whole layer sits on kinks"
         rows = zip(self.n_checked, self.scales, self.errors, self.wrong, strict=True)

@@ -1,25 +1,24 @@
 """The inputs as a hidden layer redraws them."""
 
-from numbers import Integral
-
+from strate import options
 from strate.arrays import Array, Rows
 from strate.errors import SettingError
 from strate.network import Network
 
 
-def hidden_representation(network: Network, X: Rows, *, layer: int = -1) -> Array:
+def hidden_representation(network: Network, X: Rows, *, layer: int | None = None) -> Array:
     """A hidden layer's activations, one row per example.
 
-    Layers count from 0. The default is the last: the space in which the output draws its line.
+    Layers count from 1. The default is the last: the space in which the output draws its line.
     """
     index = hidden_index(network, layer)
     return network.forward(X).a[index]
 
 
-def hidden_index(network: Network, layer: int) -> int:
+def hidden_index(network: Network, layer: int | None) -> int:
+    """From a hidden layer's number, or None for the last, to its place in `Network.layers`."""
     count = len(network.activations)
-    if not count:
-        raise SettingError("This network has no hidden layer.")
-    if not isinstance(layer, Integral) or not -count <= layer < count:
-        raise SettingError(f"layer must be a hidden layer's index, 0 to {count - 1}; got {layer}.")
-    return int(layer) % count
+    number = count if layer is None else options.whole("layer", layer)
+    if not 1 <= number <= count:
+        raise SettingError(f"There is no hidden layer {number or 1}: the network has {count}.")
+    return number - 1

@@ -6,8 +6,11 @@ from strate.errors import SettingError
 from strate.network import Network
 
 
-def swap_units(network: Network, first: int = 0, second: int = 1, *, layer: int = 0) -> Network:
-    """A copy with two units of a hidden layer exchanged. It computes the same function."""
+def swap_units(network: Network, first: int = 0, second: int = 1, *, layer: int = 1) -> Network:
+    """A copy with two units of a hidden layer exchanged. It computes the same function.
+
+    Layers count from 1. The units are indices of rows in the layer's weights.
+    """
     start = end = hidden_index(network, layer)
     pair = [options.whole("A unit's index", unit, least=0) for unit in (first, second)]
     if max(pair) >= (width := network.sizes[start + 1]):

@@ -20,9 +20,11 @@ class Points:
     def __init__(self, X: Rows) -> None:
         self.n_rows, self.n_columns = X.shape
         sparse = is_sparse(X)
-        self._arrays = [np.require(X.data if sparse else X, _REAL, "CA")]
+        self._arrays = [np.require(X.data if sparse else X, _REAL, ["C", "A"])]
         if sparse:
-            self._arrays += [np.require(each, np.int64, "CA") for each in (X.indptr, X.indices)]
+            self._arrays += [
+                np.require(each, np.int64, ["C", "A"]) for each in (X.indptr, X.indices)
+            ]
         #: The cost of one pass, in values read.
         self.work: int = self._arrays[0].size + _ROW_OVERHEAD * self.n_rows
         self.rows_per_call = max(1, _VALUES_PER_CALL * self.n_rows // self.work)

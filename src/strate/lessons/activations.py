@@ -79,7 +79,9 @@ class ActivationsLesson(Lesson):
             Far from zero, both are flat. At z = {Z[-1]:g} the sigmoid's slope is
             {self.curves["sigmoid"][1][-1]:.4f}: such a unit is saturated, and hardly learns even
             when it is wrong. Large inputs and large starting weights both lead there.""")
-        self._draw(page, FAMILIES[0], "Both level off.", "Their slopes live near zero.")
+        self._draw(
+            page, FAMILIES[0], "Both level off.", "Their slopes fade quickly away from z = 0."
+        )
         page.heading("ReLU can die")
         page.text("""
             ReLU, max(0, z), has slope 1 wherever it is on, so it passes the gradient whole. Where
@@ -89,12 +91,12 @@ class ActivationsLesson(Lesson):
         self._draw(
             page, FAMILIES[1], "Leaky ReLU falls a hundredth as fast as it rises.", "Their slopes."
         )
+        page.text("Too large a step kills units, as here on scikit-learn's 8×8 digits.")
         rows = [
             [number_text(rate), f"{dead} of {WIDTH}", f"{score:.3f}"]
             for rate, (dead, score) in self.deaths.items()
         ]
-        caption = "Large steps kill units: ten epochs on scikit-learn's 8×8 digits."
-        page.table(Table(["Adam's step", "Dead ReLU units", "Test accuracy"], rows, caption))
+        page.table(Table(["Adam's step", "Dead units after ten epochs", "Test accuracy"], rows))
 
     def _draw(self, page: Page, names: tuple[str, ...], *captions: str) -> None:
         for which, label in enumerate(("g(z)", "g′(z)")):

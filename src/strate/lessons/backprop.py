@@ -67,14 +67,18 @@ class BackpropLesson(Lesson):
         page.table(Table(COLUMNS, self._forward()))
         page.heading("Backward")
         page.text("""
-            Write δ for the slope of the loss along a unit's sum z. At the output, the loss
-            −y·ln p − (1 − y)·ln(1 − p) has slope (p − y)/(p(1 − p)) along p, and the sigmoid has
-            slope p(1 − p). Their product is just δ = p − y.
+            Write δ for the slope of the loss along a unit's sum z. The loss is
+
+            −y·ln p − (1 − y)·ln(1 − p).
+
+            Its slope along p is (p − y)/(p(1 − p)), and the sigmoid's slope is p(1 − p). At the
+            output, their product is just δ = p − y.
 
             A hidden unit acts on the loss only through the units that it feeds. So its δ is the
             sum of theirs, each times the weight of the link, times its own slope. For a whole
-            layer, δ = (Wᵀ·δ′) ⊙ g′(z), where W and δ′ belong to the next layer, and ⊙ multiplies
-            term by term.""")
+            layer, with ⊙ for the product term by term:
+
+            δ = (Wᵀ·δ of the next layer) ⊙ g′(z), where W is the next layer's weights.""")
         page.table(Table(COLUMNS, self._backward()))
         page.heading("The step")
         page.text("""

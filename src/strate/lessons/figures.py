@@ -71,12 +71,15 @@ def figure_table(figures: Sequence[Figure]) -> Table:
         ]
         for figure in figures
     ]
-    return Table(["Figure", "Computed", "Published", ""], rows)
+    width = 4 if any(figure.published for figure in figures) else 2
+    return Table(["Figure", "Computed", "Published", ""][:width], [row[:width] for row in rows])
 
 
 def tally(figures: Sequence[Figure]) -> str:
     verdicts = [figure.agrees for figure in figures if figure.published]
-    return f"Published figures reproduced: {sum(map(bool, verdicts))} of {len(verdicts)}."
+    if not verdicts:
+        return "The course prints no figure to compare with here."
+    return f"Published figures that agree: {sum(map(bool, verdicts))} of {len(verdicts)}."
 
 
 def number_text(value: Any, form: str = ",.6g") -> str:

@@ -43,7 +43,7 @@ class GradientCheckLesson(Lesson):
             ),
             Figure("Power of h, from 0.1 to 0.001", np.log10(self.errors[0] / self.errors[2]) / 2),
             Figure("With the slope forgotten: largest error", self.wrong.max_error),
-            Figure("With the slope forgotten: layer blamed", (self.wrong.wrong_layer or 0) + 1),
+            Figure("With the slope forgotten: layer blamed", self.wrong.wrong_layer or "none"),
         ]
 
     def explain(self, page: Page) -> None:

@@ -90,18 +90,21 @@ class InitialisationLesson(Lesson):
             A unit's sum adds up n_in independent terms, each a weight of mean zero times an input.
             Their variances add, so a layer multiplies the signal's variance by n_in·Var(w). Going
             back, each input collects n_out terms, and the gradient's variance is multiplied by
-            n_out·Var(w). Unless those factors are near 1, depth raises them to a power.
+            n_out·Var(w). Depth raises those factors to a power, so they must be near 1.
 
-            Xavier's rule splits the difference between the two: Var(w) = 2/(n_in + n_out). ReLU
-            zeroes half of what it gets, which halves the mean square, so He's rule makes up for
-            it: Var(w) = 2/n_in. A uniform law on ±a has variance a²/3, so the bounds to draw
-            within are √(6/(n_in + n_out)) and √(6/n_in).""")
+            Xavier's rule splits the difference between the two. ReLU zeroes half of what it gets,
+            which halves the mean square, and He's rule makes up for that. To draw uniformly
+            within ±a, recall that the variance is then a²/3.
+
+            Xavier: Var(w) = 2/(n_in + n_out), or a = √(6/(n_in + n_out)).
+
+            He: Var(w) = 2/n_in, or a = √(6/n_in).""")
         rows = [
             [name, f"{variance:.5f}", f"{WIDTH * variance / 2:.2f}", f"{self._factor(name):.2f}"]
             for name, variance in self.variances.items()
         ]
         header = ["Start", "Var(w)", "Predicted: n_in·Var(w)/2", "Measured"]
-        caption = f"What a layer of {WIDTH} ReLU units multiplies the signal's mean square by."
+        caption = f"The mean square's factor in a layer of {WIDTH} ReLU units."
         page.table(Table(header, rows, caption))
 
     def _factor(self, name: str) -> float:

@@ -35,7 +35,7 @@ class Lesson(ABC):
         page.heading("Redo it")
         page.code(dedent(self.code))
         page.heading("The figures")
-        page.text(f"Everything on this page was computed when it was made. {tally(figures)}")
+        page.text(f"Computed when this page was made. {tally(figures)}")
         page.table(figure_table(figures))
         return page
 

@@ -99,8 +99,11 @@ class PerceptronLesson(Lesson):
 
             Each correction adds at least ηγ to θ·u, so after k of them θ·u ≥ kηγ. A correction
             is made only when θ does not already lean towards the vector added, so it adds at
-            most η²R² to |θ|², and |θ| ≤ ηR√k. By Cauchy–Schwarz, θ·u ≤ |θ|. Hence kγ ≤ R√k,
-            and k ≤ R²/γ², whatever the step and the order of the points.
+            most η²R² to the square of θ's length. With Cauchy–Schwarz in the middle:
+
+            kηγ ≤ θ·u ≤ |θ| ≤ ηR√k.
+
+            Hence k ≤ R²/γ², whatever the step and the order of the points.
 
             For AND, R² = {self.best.radius**2:.0f}. The best u lies along
             {number_text(self.best.theta / self.best.margin, ".3g")}, with

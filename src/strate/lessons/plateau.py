@@ -79,8 +79,8 @@ class PlateauLesson(Lesson):
         stuck = self.networks[STUCK]
         page.text(f"""
             The same 2-2-1 network, the same four points of XOR, the same 5,000 updates: only the
-            random start changes. Of seeds 0 to 11, {12 - len(self.failed)} succeed. Seed {STUCK}
-            gets two points right, and answers ½ for the other two, which its hidden layer no
+            random start changes. Of twelve seeds, {12 - len(self.failed)} succeed. Seed {STUCK} is
+            sure of two points, and answers ½ for the other two, which its hidden layer no
             longer tells apart. Each of those costs ln 2, so the mean loss,
             {stuck.loss(POINTS, XOR):.4f}, is heading for ln(2)/2 = {math.log(2) / 2:.4f}.""")
         ax = page.plot("Twelve starts. One levels off at ln(2)/2.")
@@ -94,6 +94,11 @@ class PlateauLesson(Lesson):
         ax.legend(frameon=False)
         ax = page.plot(f"Seed {STUCK}'s hidden layer puts (1, 0) and (1, 1) in the same corner.")
         plots.hidden_space(stuck, POINTS, XOR, ax=ax)
+        for name, place, rise in zip(
+            POINT_NAMES, strate.hidden_representation(stuck, POINTS), (0, 0, 8, -8), strict=True
+        ):
+            ax.annotate(name, place, (9, rise), textcoords="offset points", va="center")
+        ax.set(xlim=(-0.1, 1.1), ylim=(-0.1, 1.1))
         page.text(f"""
             A small gradient does not give the plateau away. Its norm is {self.slopes[STUCK]:.5f}
             in the stuck run and {self.slopes[GOOD]:.5f} in the good one. What does is a loss that

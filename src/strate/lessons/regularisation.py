@@ -126,7 +126,7 @@ class RegularisationLesson(Lesson):
             a final test. A 10-128-1 network has {self.networks["No cure"].n_parameters:,}
             parameters, ample to learn the training rows by heart.
 
-            Its validation error is lowest at epoch {self.stopped.best_epoch}, then climbs while
+            Its validation error is lowest at epoch {self.overfitted.best_epoch}, then climbs while
             the training error goes on falling. Early stopping waits {PATIENCE} epochs for a new
             low, gives up, and returns to the best one. The other cures limit what the network can
             do: a penalty, fewer units, or dropout, which silences units at random during

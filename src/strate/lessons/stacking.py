@@ -110,8 +110,11 @@ class StackingLesson(Lesson):
         shape, added = "-".join(map(str, stack.sizes)), stack.n_parameters - self.flat.n_parameters
         page.text("""
             Put one layer on another with nothing between them, and the scores are
-            W2·(W1·x + b1) + b2 = (W2·W1)·x + (W2·b1 + b2). That is a single layer, with
-            W = W2·W1 and b = W2·b1 + b2. By induction, so is a stack of any depth.
+
+            W2·(W1·x + b1) + b2 = (W2·W1)·x + (W2·b1 + b2).
+
+            That is a single layer, with W = W2·W1 and b = W2·b1 + b2. By induction, so is a stack
+            of any depth.
 
             The converse holds too, if the hidden layer is at least as wide as the output. Given W,
             let W1 be W padded with rows of zeros, and let W2 pick the first rows back out. So the
@@ -129,13 +132,15 @@ class StackingLesson(Lesson):
         plots.sweep(self.sweep, baseline=self.one_layer, ax=ax)
         ax.set(xlabel="step", ylabel="test accuracy")
         if math.isqrt(stack.sizes[0]) ** 2 == stack.sizes[0]:
-            ax = page.plot("All that the stack has learnt, W2·W1: one template for each class.")
+            ax = page.plot(
+                "All that the stack has learnt, W2·W1: a template for each class, from 0 on."
+            )
             plots.weights_as_images(self.flat, ax=ax)
         page.text(f"""
             The best stack scores {self.kept:.4f} and one layer {self.one_layer:.4f}, a difference
             of {abs(self.gain):,} in {len(self.data.y_test):,} images. Such a gap does not refute
             the equality: two trainings stop at different points of one family, and the stack had
-            six tries. Collapse it into one layer, and no probability moves by more than
+            six tries. Collapse it into one layer, and the largest change in any probability is
             {number_text(self.gap, ".0e")}, which is rounding.
 
             The product W2·W1 has rank {strate.product_rank(stack)}. That alone proves nothing,

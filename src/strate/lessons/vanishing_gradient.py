@@ -91,7 +91,7 @@ class VanishingGradientLesson(Lesson):
             less, but a sigmoid's slope is ¼ at best. Nine crossings leave about
             (¼)⁹ = {number_text(0.25**9, ".1e")} of it, or less.
 
-            The course measures this on {DEPTH} layers of {WIDTH} units. With sigmoids, the first
+            Take {DEPTH} layers of {WIDTH} units, as the course does. With sigmoids, the first
             layer's δ is {number_text(sigmoid, ".1e")} times the last's: a step that suits one end
             of the network does nothing at the other. With tanh, whose slope reaches 1, the ratio
             is {tanh:.2f}. With ReLU and He's weights, it is {relu:.2f}.""")
@@ -103,8 +103,8 @@ class VanishingGradientLesson(Lesson):
         page.text("""
             ReLU and leaky ReLU have slope 1 where they are on. The right starting scale keeps the
             weights' factor near 1. Normalising each layer's sums keeps them where the slope is
-            useful, as training moves the weights. A residual connection makes a layer compute
-            a + f(a), so the gradient has a way back that multiplies it by exactly 1. The opposite
+            useful, as training moves the weights. A residual connection adds a layer's input to its
+            output, so the gradient has a way back that multiplies it by exactly 1. The opposite
             fault, a gradient that explodes, is met by clipping its norm.
 
             Here are networks with 30 hidden layers of 32 units, after 30 epochs of Adam on
@@ -118,5 +118,5 @@ class VanishingGradientLesson(Lesson):
             self.histories.items(), ("--", "--", "-", "-"), strict=True
         ):
             ax.plot(range(1, history.epochs + 1), history.loss, dashes, label=name)
-        ax.set(xlabel="epoch", ylabel="training loss")
-        ax.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.65))
+        ax.set(xlabel="epoch", ylabel="training loss", ylim=(0, 3))
+        ax.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.55))

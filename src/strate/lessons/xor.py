@@ -125,11 +125,10 @@ class XorLesson(Lesson):
 
             The way out is to give the line other coordinates. We can choose them: with x1·x2 as a
             third input, −½ + x1 + x2 − 2·x1·x2 is right everywhere. Or other units can compute
-            them: OR is x1 + x2 − ½ ≥ 0, NAND is 1.5 − x1 − x2 ≥ 0, and XOR is the AND of the two,
-            h1 + h2 − 1.5 ≥ 0.""")
+            them. XOR is the AND of OR and NAND, and each of those is one step unit.""")
         hidden = strate.hidden_representation(self.by_hand, POINTS)
         cells = np.column_stack([POINTS, hidden, self.by_hand.predict(POINTS)])
-        header = ["x1", "x2", "h1 = OR", "h2 = NAND", "h1 AND h2"]
+        header = ["x1", "x2", "OR: x1 + x2 ≥ ½", "NAND: x1 + x2 ≤ 1.5", "AND: OR + NAND ≥ 1.5"]
         page.table(Table(header, [list(map(number_text, row)) for row in cells]))
 
         page.heading("Placing the two lines")
