@@ -28,7 +28,7 @@ def judge(case):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", nargs=2, type=int, default=(100, 120), metavar=("FROM", "TO"))
+    parser.add_argument("--seeds", nargs=2, type=int, default=(200, 220), metavar=("FROM", "TO"))
     parser.add_argument("--verbose", action="store_true", help="show each run that went wrong")
     arguments = parser.parse_args()
     totals = defaultdict(Counter)

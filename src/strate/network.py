@@ -250,18 +250,25 @@ class Network:
         ]
 
     def __repr__(self) -> str:
-        return self._table().as_text()
+        table = self.layer_table()
+        width = max(len("function"), *(len(row[3]) for row in table))
+        shape = "-".join(map(str, self.sizes))
+        lines = [
+            f"Network {shape}, {self.dtype}, {self.n_parameters:,} parameters",
+            f"  layer   inputs    units  {'function':{width}}  parameters",
+        ]
+        lines += [
+            f"  {number:5} {n_in:8,} {n_out:8,}  {function:{width}} {count:11,}"
+            for number, n_in, n_out, function, count in table
+        ]
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        return self._table().as_html()
-
-    def _table(self) -> Table:
-        shape = "-".join(map(str, self.sizes))
         return Table(
             ("layer", "inputs", "units", "function", "parameters"),
             [[x if isinstance(x, str) else f"{x:,}" for x in row] for row in self.layer_table()],
-            f"Network {shape}, {self.dtype}, {self.n_parameters:,} parameters",
-        )
+            repr(self).partition("\n")[0],
+        ).as_html()
 
     def _cast(self, X: Rows) -> Rows:
         return X.astype(self.dtype, copy=False)

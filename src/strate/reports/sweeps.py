@@ -58,6 +58,8 @@ def sweep(
     losses = [trial.loss for trial in trials if trial.loss > 0]
     if result.metric == "loss" and losses and max(losses) > 30 * min(losses):
         ax.set_yscale("log")
+    if best is None and baseline is None:
+        ax.set_yticks([])
     crowded = sum(map(len, columns)) > 45
     ax.set_xticks(range(len(columns)), list(map(literal, columns)), rotation=90 * crowded)
     ax.set_xlim(-0.6, max(len(columns), 1) - 0.4)

@@ -90,4 +90,4 @@ class Evidence:
     @property
     def crushed_by_penalty(self) -> bool:
         strong = self.history is not None and self.history.settings.l2 >= STRONG_PENALTY
-        return strong and abs(self.fit.skill) < 0.1
+        return strong and abs(self.fit.skill) < 0.15

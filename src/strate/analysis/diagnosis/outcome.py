@@ -9,7 +9,7 @@ from strate.analysis.diagnosis.scales import target_advice
 #: Less skill than this is none.
 NO_SKILL = 0.02
 #: Up to this much can come from fitting noise, so held-out rows have the last word.
-SKILL_BY_CHANCE = 0.1
+SKILL_BY_CHANCE = 0.2
 #: Gaps between training and validation that count: in accuracy, and in skill.
 ACCURACY_GAP, SKILL_GAP = 0.15, 0.4
 STILL_USEFUL = 0.8
@@ -17,14 +17,19 @@ STILL_USEFUL = 0.8
 
 def no_better_than_constant(run: Evidence, *, explained: bool) -> Finding | None:
     fit, history, held_out = run.fit, run.history, run.held_out
-    loss, error, rows = fit.loss, fit.error, ""
     doubt = 0 if run.sample.whole else run.sample.noise(fit.losses - fit.constant_losses)
-    if held_out and NO_SKILL <= fit.skill < SKILL_BY_CHANCE:
-        loss, error, doubt, rows = held_out.loss, held_out.error, 0, " on held-out rows"
-    if loss - doubt < (1 - NO_SKILL) * fit.constant_loss and not run.crushed_by_penalty:
+
+    def is_no_better(loss: float, error: float) -> bool:
+        # A classifier can be right more often than a constant, and only too sure of itself.
+        more_often_right = error < 0.8 * fit.constant_error
+        return loss >= (1 - NO_SKILL) * fit.constant_loss and not more_often_right
+
+    if run.crushed_by_penalty or is_no_better(fit.loss - doubt, fit.error):
+        loss, error, rows = fit.loss, fit.error, ""
+    elif held_out and fit.skill < SKILL_BY_CHANCE and is_no_better(held_out.loss, held_out.error):
+        loss, error, rows = held_out.loss, held_out.error, " on held-out rows"
+    else:
         return None
-    if error < 0.8 * fit.constant_error:
-        return None  # right more often than a constant, and only too sure or unsure of itself
     if fit.classifies:
         message = (
             f"The accuracy{rows} is {1 - error:.3f} and the loss {loss:.3g}; one answer for "

@@ -19,6 +19,7 @@ FAR, FAR_BEYOND_DOUBT = 10, 1e4
 LEVEL = 0.1
 #: Above this, `Evidence.pull` is more than noise.
 REAL_PULL = 8
+_TOO_FEW_TO_MEMORISE = 3
 _NEIGHBOURS_ROWS = 300
 
 
@@ -57,10 +58,13 @@ def still_improving(run: Evidence) -> Finding | None:
     fall = _prospect(losses)
     if len(history.validation_loss) > 1:
         fall = min(fall, _prospect(history.validation_loss))
-    # What is left to gain must count beside what was gained, and be more than learning by heart.
-    if not (fall > LEVEL and fall * (1 - fit.skill) > 0.35 * fit.skill):
+    worth_it = fall * (1 - fit.skill) > 0.35 * fit.skill or run.rate.low
+    if not (fall > LEVEL and worth_it):
         return None
-    if not (run.pull > REAL_PULL or len(fit.losses) < 4 * REAL_PULL):
+    # The loss also falls while rows are learnt by heart. Few rows cannot show a strong pull.
+    if history.epochs > _TOO_FEW_TO_MEMORISE and not run.pull > min(
+        REAL_PULL, len(fit.losses) / 40
+    ):
         return None
     span = max(_span(history.epochs), 1)
     longer = f"epochs={history.epochs * (5 if fit.skill > 0.3 else 20)}"
@@ -68,7 +72,7 @@ def still_improving(run: Evidence) -> Finding | None:
     return Finding(
         "still_improving",
         f"Training stopped at epoch {history.epochs:,} with the loss still falling: from "
-        f"{losses[-1 - span]:.3g} to {losses[-1]:.3g} in the last {counted(span, 'epoch')}.",
+        f"{losses[-1 - span]:.3g} to {losses[-1]:.3g} over {counted(span, 'epoch')}.",
         target_advice(run) or f"Try {first}. Or try {second}.",
     )
 
@@ -97,11 +101,11 @@ def _idle_rate(run: Evidence, history: History) -> Finding | None:
             "Keep the rate up for longer, with schedule='cosine'.",
         )
     barely_moved = np.ptp(history.loss) < 2 * LEVEL * history.loss[0]
-    if run.rate.low and barely_moved and run.fit.skill < 0.1 and run.pull > REAL_PULL / 4:
+    if run.rate.low and barely_moved and run.fit.skill < 0.1:
         return Finding(
             "plateau",
             f"The loss has only gone from {history.loss[0]:.4g} to {history.loss[-1]:.4g} in "
-            f"{history.epochs:,} epochs, although the gradient shows a way down.",
+            f"{history.epochs:,} epochs, with a learning rate far below the usual.",
             f"Try {run.rate.larger}.",
         )
     return None
