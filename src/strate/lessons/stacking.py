@@ -15,7 +15,8 @@ from strate.reports import Page
 WIDTH = 128
 STEPS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01)
 # The course states no batch size, initialisation or seed. These reproduce its pattern.
-PROTOCOL: dict[str, Any] = {"optimizer": "sgd", "batch_size": 64, "epochs": 15}
+PROTOCOL: dict[str, Any] = {"optimizer": "sgd", "batch_size": 64}
+EPOCHS, MOST_EPOCHS, MNIST_ROWS = 15, 600, 60_000
 PUBLISHED_ACCURACIES = {0.2: 0.9237, 0.1: 0.9256, 0.05: 0.9244, 0.02: 0.9240, 0.01: 0.9212}
 #: How many of each digit MNIST's test set has. Look-alikes share its file names and shapes.
 MNIST_TEST_COUNTS = [980, 1135, 1032, 1010, 982, 892, 958, 1028, 974, 1009]
@@ -26,7 +27,9 @@ def roughly(published: float) -> Published:
 
 
 def is_mnist(data: Split) -> bool:
-    return data.X.shape == (60_000, 784) and np.bincount(data.y_test).tolist() == MNIST_TEST_COUNTS
+    return (
+        data.X.shape == (MNIST_ROWS, 784) and np.bincount(data.y_test).tolist() == MNIST_TEST_COUNTS
+    )
 
 
 class StackingLesson(Lesson):
@@ -55,6 +58,8 @@ class StackingLesson(Lesson):
                 " This is not MNIST, so the course's accuracies do not apply and are left out. "
                 "To compare with them, run: strate lesson stacking --data MNIST_FOLDER"
             )
+        # A small set gets about as many updates as MNIST, or the gaps would only show haste.
+        self.epochs = min(max(EPOCHS * MNIST_ROWS // len(used.y), EPOCHS), MOST_EPOCHS)
         self.n_classes = int(max(used.y.max(), used.y_test.max())) + 1
         self.sweep = strate.sweep(
             self._network([WIDTH], "identity"),
@@ -62,6 +67,7 @@ class StackingLesson(Lesson):
             used.y,
             validation=(used.X_test, used.y_test),
             learning_rate=list(STEPS),
+            epochs=self.epochs,
             **PROTOCOL,
         )
         if (best := self.sweep.best) is None:
@@ -123,11 +129,11 @@ class StackingLesson(Lesson):
             something away, by limiting the rank of W.""")
         page.heading("The experiment")
         page.text(f"""
-            We train a {shape} stack with no activation, by plain SGD for 15 epochs, at six step
-            sizes. It has {added:,} more parameters than the one-layer model. The course states no
-            batch size or initialisation; ours are 64 and He's. Like the course, we pick the step
-            on the test set, which flatters the result. In real work, pick it on validation
-            data.""")
+            We train a {shape} stack with no activation, by plain SGD for {self.epochs} epochs, at
+            six step sizes. It has {added:,} more parameters than the one-layer model, which we
+            train at step 0.1. The course states no batch size or initialisation; ours are 64 and
+            He's. Like the course, we pick the step on the test set, which flatters the result. In
+            real work, pick it on validation data.""")
         ax = page.plot(f"The step kept is {self.best.settings['learning_rate']}.")
         plots.sweep(self.sweep, baseline=self.one_layer, ax=ax)
         ax.set(xlabel="step", ylabel="test accuracy")
@@ -153,5 +159,6 @@ class StackingLesson(Lesson):
         return strate.Network(sizes, activation=activation, init="he_normal")
 
     def _accuracy(self, network: strate.Network, step: float) -> float:
-        strate.train(network, self.data.X, self.data.y, learning_rate=step, **PROTOCOL)
+        X, y = self.data.X, self.data.y
+        strate.train(network, X, y, learning_rate=step, epochs=self.epochs, **PROTOCOL)
         return accuracy(network, self.data.X_test, self.data.y_test)
