@@ -111,6 +111,16 @@ def test_predictions_keep_order_and_identifiers_and_hold_no_formula(run, houses,
     assert "'town' has 1 value that training never saw, such as 'west'" in result.err
 
 
+def test_a_refusal_says_what_was_assumed_about_the_file(run, houses):
+    Path("titled.csv").write_text("Houses\n" + Path("houses.csv").read_text())
+    assert "Took row 2 for the column names" in run("train titled.csv --target absent").err
+
+
+def test_an_empty_column_is_pointed_out(run, houses, trained):
+    houses.assign(area=None).to_csv("later.csv", index=False)
+    assert "'area' is empty in every row" in run("predict m.strate later.csv").err
+
+
 def test_network_flags_reach_every_network(run, houses, trained):
     networks = [net for team in strate.load("m.strate").teams_ for net in team.networks]
     assert {tuple(net.sizes[1:]) for net in networks} == {(16, 2)}
@@ -136,6 +146,11 @@ def test_a_model_fitted_in_python(run, houses):
     expected = root_mean_squared_error(houses.price, model.predict(X))
     assert result["metrics"]["rmse"] == pytest.approx(expected)
     assert result["scored_on"]["held_out"] is None
+
+
+def test_a_model_fitted_again_forgets_its_first_training(run, houses, trained):
+    strate.save(strate.load("m.strate").fit(houses[["area", "price"]], houses.band), "m.strate")
+    assert run("inspect m.strate --json").json["training"] is None
 
 
 def test_the_report_ranks_columns_and_keeps_text_as_text(run, houses, monkeypatch):
@@ -201,7 +216,9 @@ def test_refusals_name_the_cause(run, houses, request, line, message):
     assert message in result.err
 
 
-def test_the_command_needs_no_data_frame_library(houses):
+def test_the_command_needs_neither_frames_nor_unicode(houses, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    houses.rename(columns={"area": "größe"}).to_csv("houses.csv", index=False)
     code = """
 import sys
 

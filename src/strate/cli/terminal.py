@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 
 def say(text: str) -> None:
-    print(printable(text), flush=True)
+    # A pipe on Windows cannot take every column's name.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def note(text: str) -> None:
@@ -34,10 +36,16 @@ def say_facts(facts: Mapping[str, str]) -> None:
 def listed(values: Mapping[str, Any]) -> str:
     """Names and values on one line, such as "accuracy 0.9812, log loss 0.0655"."""
     return ", ".join(
-        name.replace("_", " ") + ("" if value is True else f" {shown(value)}")
+        name.replace("_", " ") + ("" if value is True else f" {_shown(value)}")
         for name, value in values.items()
         if value is not None
     )
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(shown, value)) or "none"
+    return shown(value)
 
 
 @contextmanager

@@ -113,6 +113,7 @@ def test_parquet_types(tmp_path):
 
 def test_excel(tmp_path):
     book = openpyxl.Workbook()
+    book.active["A1"] = "Cover page"
     sales = book.create_sheet("Sales")
     for row in [["Sales"], [], NAMES, *ROWS]:
         sales.append([None, *row])

@@ -43,6 +43,7 @@ def test_rows_with_no_target_are_left_out():
     ("values", "task", "message"),
     [
         (["a", "a", None], None, "nothing to learn"),
+        ([2.5, 2.5], None, "nothing to learn"),
         (["a", "b"], "regression", "needs numbers"),
         (["2024-01-01", "2024-01-02"], None, "dates"),
         ([f"name{i}" for i in range(50)], None, "--task classification"),

@@ -12,7 +12,7 @@ from strate.cli.tables import summary
 from strate.cli.tables.fitting import TableRun, fit, overrides
 from strate.cli.tables.model import load_table_model
 from strate.cli.tables.problem import Problem, labelled, pose
-from strate.cli.tables.reading import Flags, file_name, named_columns, read_file
+from strate.cli.tables.reading import Flags, explained, file_name, named_columns, read_file
 from strate.cli.tables.scoring import score
 from strate.cli.tables.sweeping import TableSweep, fit_best
 from strate.errors import SettingError
@@ -38,8 +38,9 @@ def evaluate(flags: Flags) -> None:
     model = model._replace(
         target=model.target._replace(column=replace(model.target.column, name=name))
     )
-    rows = labelled(file_name(flags), read_file(flags), model.target)
-    result = score(model, rows)
+    with explained(table := read_file(flags)):
+        rows = labelled(file_name(flags), table, model.target)
+        result = score(model, rows)
     notes = rows.notes + summary.surprises(model.schema, result.rows.table)
     if flags["report"]:
         from strate.cli.tables.report import score_page  # this imports Matplotlib
@@ -56,9 +57,9 @@ def predictions(flags: Flags) -> list[tuple[str, Array]]:
     """The columns of the output: those carried through, the prediction, and any probabilities."""
     model = load_table_model(flags["model_file"], flags["threads"])
     asked = [name for text in flags["id"] or () for name in (text, *text.split(","))]
-    table = read_file(flags, verbatim=asked)
-    carried = named_columns(table, flags["id"], "id")
-    answers, classes = model.answers(table), model.target.classes
+    with explained(table := read_file(flags, verbatim=asked)):
+        carried = named_columns(table, flags["id"], "id")
+        answers, classes = model.answers(table), model.target.classes
     if classes is None:
         columns = [("prediction", answers[:, 0])]
     else:

@@ -81,7 +81,8 @@ def fit_model(
     progress: Callable[[float], None] | None,
 ) -> tuple[TableModel, bool]:
     """A model of these rows, and whether Ctrl-C cut it short."""
-    classes, parameters = problem.target.classes, settings | problem.selections
+    classes = problem.target.classes
+    parameters: dict[str, Any] = settings | problem.selections
     parameters["random_state"] = parameters.pop("seed")
     if "batch_size" in parameters:
         parameters["batch_size"] = parameters["batch_size"] or len(rows.y)

@@ -38,17 +38,14 @@ SELECTIONS = ("drop", "categorical", "numeric")
 
 def names_a_table(flags: Mapping[str, Any]) -> bool:
     """Whether DATA is a table file. If it is not, the flags of tables are refused."""
+    from strate.data.sources import open_dataset
     from strate.data.tables.files import kind_of
 
     path = Path(flags["data"]).expanduser()
     if kind_of(path) and not path.is_dir():
         return True
     for name in ("target", "id", *SELECTIONS, *OF_FILES):
-        if flags.get(name) not in (None, (), []) and not _is_unknown_file(path):
+        if flags.get(name) not in (None, (), []):
+            open_dataset(flags["data"])  # a misspelt or unknown file has a better message there
             raise SettingError(f"{name} has no effect here: {flags['data']} is not a table file.")
     return False
-
-
-def _is_unknown_file(path: Path) -> bool:
-    """Such a file has a better message waiting, which lists the kinds that can be read."""
-    return path.suffix.lower() not in ("", ".npz", ".npy")

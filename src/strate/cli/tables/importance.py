@@ -10,7 +10,7 @@ from strate.cli.tables.scoring import error_of
 
 #: Each column costs a prediction on all of them.
 MOST_COLUMNS = 300
-_ROWS = 2_000
+_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 2_000, 500, 50_000
 _MOST_SHUFFLES = 20
 
 
@@ -20,9 +20,10 @@ def importances(model: TableModel, rows: Labelled) -> dict[str, float]:
     if len(used) > MOST_COLUMNS:
         return {}
     rng = np.random.default_rng(0)
-    some = rng.permutation(len(rows.y))[:_ROWS]
+    count = min(_MOST_ROWS, max(_FEWEST_ROWS, _MOST_CELLS // len(used)))
+    some = rng.permutation(len(rows.y))[:count]
     # Few rows are stacked several times, so that each meets several partners.
-    shuffles = min(_MOST_SHUFFLES, _ROWS // len(some))
+    shuffles = min(_MOST_SHUFFLES, count // len(some))
     partners = np.concatenate([rng.permutation(some) for _ in range(shuffles)])
     stacked = rows.take(np.tile(some, shuffles))
     intact, rises = error_of(model, stacked), {}

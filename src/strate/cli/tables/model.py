@@ -1,5 +1,6 @@
 """A table estimator, with what the command knows about its target and its training."""
 
+import hashlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -54,12 +55,12 @@ class TableModel(NamedTuple):
     def save(self, path: Path) -> None:
         """As the estimator itself, so that `strate.load` gives something that takes a frame."""
         if self.provenance:
-            about = {
+            self.estimator.provenance_ = self.provenance._asdict() | {
                 "target": asdict(self.target.column),
                 "constant": self.constant,
                 "seen": self.seen,
+                "weights": _digest(self.estimator),
             }
-            self.estimator.provenance_ = self.provenance._asdict() | about
         save(self.estimator, path)
 
 
@@ -69,9 +70,11 @@ def is_table_model(loaded: Any) -> bool:
 
 def as_table_model(estimator: Any, path: Path) -> TableModel:
     classes = getattr(estimator, "classes_", None)
-    if (stored := getattr(estimator, "provenance_", None)) is None:
-        return TableModel(estimator, Target(Column("", "number"), classes))
+    stored = getattr(estimator, "provenance_", None)
     with interpreting(path):
+        # Fitted again in Python, it would still carry the story of its first training.
+        if stored is None or stored["weights"] != _digest(estimator):
+            return TableModel(estimator, Target(Column("", "number"), classes))
         provenance = Provenance(*(stored[name] for name in Provenance._fields))
         target = Target(Column(**stored["target"]), classes)
         return TableModel(estimator, target, provenance, stored["constant"], stored["seen"])
@@ -85,3 +88,7 @@ def load_table_model(file: str, threads: int | None) -> TableModel:
             "file, or train on the table."
         )
     return as_table_model(loaded.set_params(n_jobs=threads), path)
+
+
+def _digest(estimator: Any) -> str:
+    return hashlib.sha256(estimator.teams_[0].networks[0].weights[0].tobytes()).hexdigest()

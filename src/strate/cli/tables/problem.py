@@ -9,7 +9,7 @@ import numpy as np
 from strate.arrays import Array
 from strate.cli.problem import TEST_SHARE, split_rows
 from strate.cli.tables.flags import SELECTIONS
-from strate.cli.tables.reading import Flags, file_name, named_columns, read_file
+from strate.cli.tables.reading import Flags, explained, file_name, named_columns, read_file
 from strate.data.tables.digests import remember, row_digests
 from strate.data.tables.kinds import recounted
 from strate.data.tables.schema import Schema
@@ -85,7 +85,11 @@ def labelled(name: str, table: Table, target: Target) -> Labelled:
 
 
 def pose(flags: Flags, seed: int) -> Problem:
-    table, name = read_file(flags), file_name(flags)
+    with explained(table := read_file(flags)):
+        return _pose(table, file_name(flags), flags, seed)
+
+
+def _pose(table: Table, name: str, flags: Flags, seed: int) -> Problem:
     if len(table.names) < 2:
         raise DataError(f"{name} has one column only. If it should have more, give --separator.")
     target = learn_target(table, find_target(table, flags["target"]), flags["task"])

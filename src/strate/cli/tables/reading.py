@@ -1,6 +1,7 @@
 """The table files that a command was given, and the columns that its flags name."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from strate.cli.tables.flags import OF_FILES
 from strate.data.tables.files import kind_of, read_table
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.table import Table
-from strate.errors import SettingError
+from strate.errors import DataError, SettingError
 
 Flags = Mapping[str, Any]
 
@@ -24,6 +25,15 @@ def read_file(flags: Flags, which: str = "data", verbatim: Collection[str] = ())
     kinds = [kind_of(Path(flags[name])) for name in ("data", "test") if flags.get(name)]
     dialect.check_applies([kind for kind in dict.fromkeys(kinds) if kind])
     return read_table(flags[which], dialect, verbatim=verbatim)
+
+
+@contextmanager
+def explained(table: Table) -> Iterator[None]:
+    """What was assumed in reading a file may be the cause of a later refusal, so it is told."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(" ".join([str(error), *table.notes])) from error
 
 
 def file_name(flags: Flags, which: str = "data") -> str:

@@ -75,6 +75,9 @@ def surprises(schema: Schema, table: Data) -> list[str]:
     """What a later table holds that training did not."""
     found = []
     for column, cells in schema.match(table):
+        if not cells.filled().any():
+            found.append(f"{column.name!r} is empty in every row.")
+            continue
         if column.kind == "category":
             odd, what = np.flatnonzero(column.codes(cells) < 0), "that training never saw"
             count = len(odd)

@@ -173,7 +173,9 @@ def _why_identifier(name: str, values: Array) -> str:
 
 def _named_as_identifier(name: str) -> bool:
     parts = words(name)
-    return not parts or bool({parts[0], parts[-1]} & _ID_WORDS) or "".join(parts) in _ID_NAMES
+    if not parts or parts[-1] == "no":  # "order no", but not "no of visits"
+        return True
+    return bool({parts[0], parts[-1]} & _ID_WORDS) or "".join(parts) in _ID_NAMES
 
 
 def _present(parsed: Parsed) -> Array:

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
 
 
 def level_of(text: str) -> Level:
-    text = unicodedata.normalize("NFKC", " ".join(text.split()))
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
     if _NUMBER.fullmatch(text):  # 7, 7.0 and 007 are one value that passed through three programs
         return number_text(float(text))
     return None if is_gap(text) else text
@@ -50,12 +50,16 @@ def match_levels(cells: Cells, levels: Sequence[Level]) -> Array:
 
 def _respelt(found: list[Level], counts: list[int]) -> list[Level]:
     """Male, male and MALE become the commonest of them. Short codes such as Aa and AA do not."""
-    keys = [level.casefold() if level and _is_word(level) else level for level in found]
+    keys = [_folded(level) if level and _is_word(level) else level for level in found]
     if len(set(keys)) == len(set(found)):
         return found
     ranked = sorted(zip(counts, found, keys, strict=True), key=lambda x: (x[0], x[1] or ""))
     spellings = {key: level for _, level, key in ranked}
     return [spellings[key] for key in keys]
+
+
+def _folded(level: str) -> str:
+    return unicodedata.normalize("NFKC", level).casefold()
 
 
 def _is_word(level: str) -> bool:
@@ -68,4 +72,4 @@ def _loosely(level: Level) -> Level:
         return None
     if not math.isnan(value := truth(level)):
         return number_text(value)
-    return level_of(level.casefold().rstrip(".").replace(",", "."))
+    return level_of(_folded(level).rstrip(".").replace(",", "."))

@@ -73,6 +73,8 @@ def learn_target(table: Table, place: int, task: str | None = None) -> Target:
         return _as_classes(name, cells, numeric=False, asked=task is not None)
     if task == "classification" or (task is None and _looks_like_classes(name, parsed)):
         return _as_classes(name, cells, numeric=True, asked=task is not None)
+    if np.nanmin(parsed.values) == np.nanmax(parsed.values):
+        raise DataError(f"{name!r} is the same in every row: there is nothing to learn.")
     return Target(as_number(name, parsed.settled(name)), None)
 
 

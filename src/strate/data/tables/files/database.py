@@ -8,9 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from strate.arrays import Array
-
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE = 1 << 20
 _COLUMNS_AT_ONCE = 512
 
 
@@ -29,13 +27,10 @@ def literal(path: Path) -> str:
     return glob.escape(str(path.absolute()))
 
 
-def fetch_columns(
-    connection: duckdb.DuckDBPyConnection, source: str, expressions: Sequence[str]
-) -> Iterator[Array]:
-    """The values of each expression, a few at a time: as Python strings, text is bulky."""
+def batches(
+    connection: duckdb.DuckDBPyConnection, source: str, columns: Sequence[str]
+) -> Iterator[Sequence[str]]:
+    """The columns to fetch, a few at a time: as Python strings, text is bulky."""
     [(n_rows,)] = connection.execute(f"SELECT count(*) FROM {source}").fetchall()
-    step = min(_COLUMNS_AT_ONCE, max(2, _CELLS_AT_ONCE // max(1, n_rows)))
-    for start in range(0, len(expressions), step):
-        chosen = (f"{sql} AS v{i}" for i, sql in enumerate(expressions[start : start + step]))
-        query = f"SELECT {', '.join(chosen)} FROM {source}"
-        yield from connection.execute(query).fetchnumpy().values()
+    step = min(_COLUMNS_AT_ONCE, max(1, _CELLS_AT_ONCE // max(1, n_rows)))
+    return (columns[start : start + step] for start in range(0, len(columns), step))

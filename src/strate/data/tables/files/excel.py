@@ -32,16 +32,22 @@ def read_excel(path: Path, dialect: Dialect) -> Table:
 def _read_sheet(
     book: CalamineWorkbook, sheet: str | None, file_name: str
 ) -> tuple[list[list[Any]], list[str]]:
-    """The sheet asked for, or else the first that is in sight and holds anything."""
+    """The sheet asked for, or else the first in sight that is more than a cover page."""
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if sheet is not None and sheet not in book.sheet_names:
         raise DataError(f"{file_name} has no sheet {sheet!r}, only {listed(book.sheet_names)}.")
+    chosen = None
     for name in names if sheet is None else [sheet]:
         found = book.get_sheet_by_name(name, load_merged_cells=False)
-        if rows := found.to_python(skip_empty_area=False):
-            note = f"Read the sheet {name!r}, of {listed(names)}; --sheet chooses another."
-            return rows, [note] if sheet is None and len(names) > 1 else []
-    return [], []
+        if min(found.height, found.width) > 1:
+            chosen = found
+            break
+        if chosen is None or found.height > chosen.height:
+            chosen = found
+    if chosen is None:
+        return [], []
+    note = f"Read the sheet {chosen.name!r}, of {listed(names)}; --sheet chooses another."
+    return chosen.to_python(skip_empty_area=False), [note] * (sheet is None and len(names) > 1)
 
 
 def _text(cell: Any) -> str:

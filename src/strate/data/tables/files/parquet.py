@@ -4,8 +4,8 @@ from pathlib import Path
 
 import duckdb
 
-from strate.data.tables.cells import from_array
-from strate.data.tables.files.database import database, fetch_columns, literal
+from strate.data.tables.cells import Cells, from_array
+from strate.data.tables.files.database import batches, database, literal
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.notation import Notation
 from strate.data.tables.table import Table, check_width
@@ -24,7 +24,11 @@ def read_parquet(path: Path, dialect: Dialect) -> Table:
             check_width(len(names))
             file.create_view("file")
             expressions = [_plainly(f"#{i}", kind.id) for i, kind in enumerate(file.types, 1)]
-            columns = list(map(from_array, fetch_columns(connection, "file", expressions)))
+            columns: list[Cells] = []
+            for batch in batches(connection, "file", expressions):
+                chosen = ", ".join(f"{sql} AS v{i}" for i, sql in enumerate(batch))
+                fetched = connection.execute(f"SELECT {chosen} FROM file").fetchnumpy()
+                columns += map(from_array, fetched.values())
         except duckdb.Error as error:
             cause = str(error).partition("\n")[0]
             raise DataError(f"{path.name} cannot be read as Parquet. {cause}") from error

@@ -16,8 +16,8 @@ import charset_normalizer
 import duckdb
 import numpy as np
 
-from strate.data.tables.cells import Cells, from_texts
-from strate.data.tables.files.database import database, fetch_columns
+from strate.data.tables.cells import Cells, from_array, from_texts
+from strate.data.tables.files.database import batches, database
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.files.header import SAMPLED_ROWS, find_header
 from strate.data.tables.files.margins import trim
@@ -55,13 +55,15 @@ def read_text(path: Path, dialect: Dialect, verbatim: Collection[str]) -> Table:
     header = find_header(sample.rows, dialect.header_row, path.name)
     width = len(header.names)
     mark = dialect.decimal or _decimal_mark(sample.rows[header.first_row :], sample.separator)
-    exact = {Names(header.names).find(name) for name in verbatim}
     with database() as (connection, folder):
         start = sample.offsets[header.first_row]
         body = write_body(text, start, folder / "body.csv", path.name)
         del text
         notes = header.notes + load_cells(connection, body, sample.separator, width)
-        columns = list(_fetch(connection, width, mark, exact))
+        columns = list(_fetch(connection, [f"c{place}" for place in range(width)], mark))
+        for place in map(Names(header.names).find, verbatim):
+            if place is not None:
+                columns[place] = _fetch_verbatim(connection, f"c{place}")
     notation = Notation(
         columns,
         decimal=dialect.decimal,
@@ -143,16 +145,19 @@ def _decimal_mark(rows: list[list[str]], separator: str) -> str | None:
 
 
 def _fetch(
-    connection: duckdb.DuckDBPyConnection, width: int, mark: str | None, exact: set[int | None]
+    connection: duckdb.DuckDBPyConnection, names: list[str], mark: str | None
 ) -> Iterator[Cells]:
-    expressions = []
-    for place in range(width):
-        plain = "false" if place in exact else f"regexp_full_match(c{place}, '{_PLAIN[mark]}')"
-        digits = f"replace(c{place}, ',', '.')" if mark == "comma" else f"c{place}"
-        expressions += [
-            f"CASE WHEN {plain} THEN {digits}::DOUBLE ELSE 'nan'::DOUBLE END",
-            f"CASE WHEN NOT {plain} THEN c{place} END",
-        ]
-    fetched = fetch_columns(connection, "cells", expressions)
-    for numbers, texts in zip(fetched, fetched, strict=True):
-        yield from_texts(np.asarray(numbers), texts)
+    """Columns are unrolled into one, since DuckDB is slow to plan an expression for each."""
+    digits = "replace(cell, ',', '.')" if mark == "comma" else "cell"
+    for batch in batches(connection, "cells", names):
+        query = f"""
+            SELECT if(plain, {digits}::DOUBLE, 'nan'::DOUBLE), if(plain, NULL, cell)
+            FROM (SELECT cell, regexp_full_match(cell, '{_PLAIN[mark]}') AS plain
+                  FROM (SELECT unnest([{", ".join(batch)}]) AS cell FROM cells))"""
+        numbers, texts = connection.execute(query).fetchnumpy().values()
+        for place in range(step := len(batch)):
+            yield from_texts(np.array(numbers[place::step]), texts[place::step])
+
+
+def _fetch_verbatim(connection: duckdb.DuckDBPyConnection, name: str) -> Cells:
+    return from_array(connection.execute(f"SELECT {name} FROM cells").fetchnumpy()[name])
