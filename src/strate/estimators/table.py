@@ -97,13 +97,11 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
         columns = self.schema_.read(table)
         kept, weights = distinct_rows(columns, y, weights / 2.0 ** np.frexp(weights.max())[1])
         columns, (y, n_outputs) = take(columns, kept), self._for_networks(y[kept])
-        fitting = TableFitting(
-            TrainingRows(columns, y, weights / weights.mean(), n_outputs),
-            [len(levels) for levels in self.schema_.levels],
-            styles_for(len(y), overrides),
-            seed=check_random_state(self.random_state).randint(2**31 - 1),
-        )
-        self.teams_ = fitting.run(n_jobs, progress)
+        n_levels = [len(levels) for levels in self.schema_.levels]
+        rows = TrainingRows(columns, n_levels, y, weights / weights.mean(), n_outputs)
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        fitting = TableFitting(rows, seed, n_jobs, progress)
+        self.teams_ = fitting.run(styles_for(len(y), overrides))
         self.findings_ = find(fitting, list(overrides))
         self.n_features_in_ = len(table.names)
         vars(self).pop("feature_names_in_", None)
@@ -161,7 +159,7 @@ class TableClassifier(ClassifierMixin, BaseTable):  # type: ignore[misc]
 
     Attributes:
         schema_: How each column was understood.
-        teams_: The networks, by style, with each style's share in the prediction.
+        teams_: The networks, by style, with each one's share in the prediction.
         findings_: What went wrong, if anything did.
     """
 

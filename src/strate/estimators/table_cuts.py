@@ -11,10 +11,12 @@ _FEWEST_ROWS = 16
 
 def quantile_cuts(values: Array, n_ranges: int) -> Array:
     """Ranges of about as many rows each; or every value, if there are few."""
-    distinct = np.unique(values)
+    distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= n_ranges + 1:
         return distinct
-    return np.unique(values[np.linspace(0, len(values) - 1, n_ranges + 1).round().astype(int)])
+    # In full, a value that fills most rows would use up most of the cuts.
+    totals = np.sqrt(counts).cumsum()
+    return np.unique(distinct[totals.searchsorted(np.linspace(0, totals[-1], n_ranges + 1))])
 
 
 def target_cuts(values: Array, targets: Array, n_ranges: int) -> Array:

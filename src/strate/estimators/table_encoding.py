@@ -15,8 +15,9 @@ from strate.estimators.table_rows import TrainingRows, take
 
 #: Differences of numbers this large are still finite.
 _LARGEST = 1e300
-_TREND_KNOTS = 32
-_FOLDS_FOR_MEANS = 10
+_TREND_KNOTS = 24
+#: More knots in the tails, lest one outlier flatten them.
+_TAILS = np.array([0.001, 0.005, 0.02, 0.98, 0.995, 0.999])
 _BLOCK_VALUES = 1 << 20
 
 
@@ -51,7 +52,7 @@ class Curves:
                 if by_target
                 else quantile_cuts(values, n_ramps)
             )
-        knots = np.unique([*knots, *cuts, median])
+        knots = np.unique([*knots, *cuts, median, *values[(_TAILS * len(values)).astype(int)]])
         ramps = (np.clip(knots[:, None], cuts[:-1], cuts[1:]) - cuts[:-1]) / np.diff(cuts)
         ramps -= cuts[1:] <= median
         heights = np.column_stack(
@@ -119,12 +120,18 @@ def _level_means(codes: Array, guides: Array, weights: Array, n_levels: int) -> 
     return np.asarray(np.reshape(sums, (-1, n_levels + 1)) / totals, np.float32).T.copy()
 
 
-def _means_of_other_rows(codes: Array, guides: Array, weights: Array, folds: Array) -> Array:
-    """A mean that took in the row's own target would give the answer away."""
+def _earlier_means(codes: Array, guides: Array, weights: Array, shuffled: Array) -> Array:
+    """Each row's mean over the rows of its level that come before it in a random order.
+
+    A mean that took in the row's own target would give the answer away. So would one over the
+    other folds, by how far it lies from the level's usual mean.
+    """
+    order = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    terms = np.column_stack([guides * weights[:, None], weights])[order]
+    before = terms.cumsum(axis=0) - terms
+    before -= before[np.searchsorted(codes[order], codes[order])]
     means = np.empty(guides.shape, np.float32)
-    for fold in range(_FOLDS_FOR_MEANS if guides.size else 0):
-        own = folds == fold
-        means[own] = _level_means(codes, guides, weights * ~own, codes.max() + 1)[codes[own]]
+    means[order] = before[:, :-1] / (before[:, -1:] + recipe.PRIOR_ROWS)
     return means
 
 
@@ -137,10 +144,10 @@ class Encoding:
 
     @classmethod
     def learn(
-        cls, rows: TrainingRows, n_levels: list[int], style: recipe.Style, rng: np.random.Generator
+        cls, rows: TrainingRows, style: recipe.Style, rng: np.random.Generator
     ) -> tuple[Self, Rows]:
         """The encoding, and the inputs to train on."""
-        (numbers, codes), guides = rows.columns, rows.guides()
+        (numbers, codes), n_levels, guides = rows.columns, rows.n_levels, rows.guides()
         n_ramps = min(style.ramps, recipe.MOST_RAMPS // max(1, numbers.shape[1]))
         curves = [
             Curves.learn(column, guides, style, n_ramps * (n_ramps > 1)) for column in numbers.T
@@ -148,20 +155,32 @@ class Encoding:
         counts = [np.bincount(c, minlength=n + 1) for c, n in zip(codes.T, n_levels, strict=True)]
         ranked = np.sort(np.concatenate([np.zeros(recipe.MOST_LEVELS + 1), *counts]))
         too_rare = max(1, ranked[-recipe.MOST_LEVELS - 1])
-        folds = rng.permutation(len(codes)) % _FOLDS_FOR_MEANS
+        shuffled = rng.permutation(len(codes))
         categories, training_means = [], []
         for column, count, n in zip(codes.T, counts, n_levels, strict=True):
             common = count > too_rare
             averaged = guides if n >= recipe.LEVELS_FOR_MEANS or not common.any() else guides[:, :0]
             means = _level_means(column, averaged, rows.weights, n)
             categories.append(Levels(np.where(common, np.cumsum(common) - 1, -1), means))
-            training_means.append(_means_of_other_rows(column, averaged, rows.weights, folds))
+            training_means.append(_earlier_means(column, averaged, rows.weights, shuffled))
         encoding = cls(curves, categories)
         blocks = [
             encoding._inputs(take(rows.columns, block), [means[block] for means in training_means])
             for block in encoding.blocks(len(codes))
         ]
         return encoding, sparse.vstack(blocks, format="csr")
+
+    def sources(self) -> Array:
+        """The number of the column that each input comes from."""
+        numbers, categories = np.split(
+            np.arange(len(self.numbers) + len(self.categories)), [len(self.numbers)]
+        )
+        widths = [
+            *(len(curves.at_gap) for curves in self.numbers),
+            *(levels.means.shape[1] for levels in self.categories),
+            *(levels.n_slots for levels in self.categories),
+        ]
+        return np.repeat(np.concatenate([numbers, categories, categories]), widths)
 
     def blocks(self, n_rows: int) -> list[slice]:
         """Runs of rows whose inputs take little memory."""

@@ -13,13 +13,13 @@ from strate.network import Network
 
 @dataclass(frozen=True, eq=False)
 class Team:
-    """The networks of one style. Each was trained without one fold of the rows."""
+    """The networks of one style, and the inputs that they have in common."""
 
     style: str
-    #: Its part in the ensemble's output.
-    share: float
     encoding: Encoding
     networks: list[Network]
+    #: Each network's part in the ensemble's output.
+    shares: Array
 
 
 def blended_outputs(teams: list[Team], columns: Columns, threads: int | None) -> Array:
@@ -28,7 +28,6 @@ def blended_outputs(teams: list[Team], columns: Columns, threads: int | None) ->
     for team in teams:
         for block in team.encoding.blocks(len(total)):
             inputs = team.encoding.inputs(take(columns, block))
-            for network in team.networks:
-                outputs = network.outputs(inputs, threads=threads)
-                total[block] += outputs.astype(float) * (team.share / len(team.networks))
+            for network, share in zip(team.networks, team.shares, strict=True):
+                total[block] += share * network.outputs(inputs, threads=threads)
     return total

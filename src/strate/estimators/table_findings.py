@@ -21,7 +21,7 @@ def find(fitting: TableFitting, overrides: list[str]) -> Findings:
     The recipe idles units and stops networks early on purpose, so a network's own state is
     looked into only to explain why the user's settings learnt nothing.
     """
-    rows, held_out, size = fitting.rows, fitting.held_out, fitting.rows.n_outputs
+    rows, held_out, size = fitting.rows, fitting.validated, fitting.rows.n_outputs
     sums = fitting.outputs if size == 1 else np.log(fitting.outputs + 1e-15)
     output = "identity" if size == 1 else "softmax"
     relay = Network.from_parameters([np.eye(size)], [np.zeros(size)], output=output)
@@ -29,8 +29,9 @@ def find(fitting: TableFitting, overrides: list[str]) -> Findings:
     verdict = [finding for finding in found if finding.code == _NOTHING_LEARNT]
     if not verdict or not overrides:
         return Findings(replace(finding, advice=_CHECK_THE_DATA) for finding in verdict)
-    X, y, weights = fitting.examples(0)
-    inside = diagnose(fitting.members[0][0].network, X, y, sample_weight=weights)
+    candidate = fitting.candidates[0]
+    X, y, weights = candidate.lesson.examples
+    inside = diagnose(candidate.trials[0].network, X, y, sample_weight=weights)
     causes = [finding for finding in inside if finding.code in ("dead_units", "saturated_units")]
     advice = f"Try leaving {' and '.join(overrides)} to the recipe."
     return Findings(replace(finding, advice=advice) for finding in causes + verdict)

@@ -1,96 +1,120 @@
-"""Training a table estimator's networks, and giving each style its share."""
+"""Training a table estimator: trials of every style, then more of those that did well."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.optimize import minimize
 
 from strate.arrays import Array
+from strate.estimators import table_recipe as recipe
 from strate.estimators.table_encoding import Encoding
 from strate.estimators.table_ensemble import Team
-from strate.estimators.table_member import Switch, Trained, train_member
-from strate.estimators.table_recipe import FOLDS, Style
+from strate.estimators.table_member import (
+    Lesson,
+    Switch,
+    Trial,
+    best_round,
+    train_final,
+    train_trial,
+)
 from strate.estimators.table_rows import TrainingRows
+from strate.estimators.table_shares import best_shares
 from strate.inputs import Examples
+from strate.network import Network
 
 #: Takes the fraction of the work that is done.
 Progress = Callable[[float], object]
 
 
+class Candidate:
+    """A style, and what has been trained of it."""
+
+    def __init__(self, rows: TrainingRows, style: recipe.Style, seed: int) -> None:
+        self.encoding, inputs = Encoding.learn(rows, style, np.random.default_rng(seed))
+        examples = Examples(inputs, rows.y, rows.weights if np.ptp(rows.weights) else None)
+        self.lesson = Lesson(style, examples, rows.n_outputs, self.encoding.sources())
+        self.trials: list[Trial] = []
+        self.finals: list[Network] = []
+
+    def team(self, share: float) -> Team:
+        networks = [*(trial.network for trial in self.trials), *self.finals]
+        votes = np.repeat([1, recipe.FINAL_WEIGHT], [len(self.trials), len(self.finals)])
+        return Team(self.lesson.style.name, self.encoding, networks, share * votes / votes.sum())
+
+
 class TableFitting:
-    def __init__(
-        self, rows: TrainingRows, n_levels: list[int], styles: list[Style], seed: int
-    ) -> None:
-        self.rows, self.styles = rows, styles
-        rng = np.random.default_rng(seed)
-        self.folds = rows.folds(FOLDS, rng)
-        self.n_folds = max(1, self.folds.max() + 1)
-        self.seeds = rng.integers(2**62, size=(len(styles), FOLDS))
-        self.encoded = [Encoding.learn(rows, n_levels, style, rng) for style in styles]
-        self.members: list[list[Trained]] = [[] for _ in styles]
-        self.interrupted = False
+    """Every seed is drawn here, in one order, so that the result never depends on `n_jobs`."""
 
-    def run(self, n_jobs: int, progress: Progress) -> list[Team]:
+    #: Rows that trials were validated on, and the blend of their outputs for them.
+    validated: Array
+    outputs: Array
+
+    def __init__(self, rows: TrainingRows, seed: int, n_jobs: int, progress: Progress) -> None:
+        self.rows, self.interrupted = rows, False
+        self._rng, self._n_jobs, self._progress = np.random.default_rng(seed), n_jobs, progress
+        self._folds = rows.folds(recipe.FOLDS, self._rng)[: recipe.trial_folds(len(rows.y))]
+        self._switch, self._done = Switch(), 0
+        self._total = len(recipe.STYLES) * len(self._folds) + recipe.FINAL_NETWORKS
+
+    def run(self, styles: list[recipe.Style]) -> list[Team]:
         """After Ctrl-C, the teams hold the networks that were finished."""
-        jobs = [(s, fold) for fold in range(self.n_folds) for s in range(len(self.styles))]
-        switch = Switch()
-        try:
-            parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
-            trained = parallel(
-                delayed(train_member)(
-                    self.examples(s),
-                    self.rows.n_outputs,
-                    np.flatnonzero(self.folds == fold),
-                    self.styles[s],
-                    int(self.seeds[s, fold]),
-                    switch,
-                )
-                for s, fold in jobs
+        self.candidates: list[Candidate] = Parallel(self._n_jobs, prefer="threads")(
+            delayed(Candidate)(self.rows, style, self._seed()) for style in styles
+        )
+        self._train(
+            (each.trials, train_trial, each.lesson, fold)
+            for fold in self._folds
+            for each in self.candidates
+        )
+        shares = self._choose()
+        counts = np.diff(np.round(recipe.FINAL_NETWORKS * shares.cumsum()), prepend=0)
+        if not self.interrupted:
+            self._train(
+                (each.finals, train_final, each.lesson, best_round(each.trials))
+                for each, count in zip(self.candidates, counts, strict=True)
+                for _ in range(int(count))
             )
-            try:
-                for done, (member, (s, _)) in enumerate(zip(trained, jobs, strict=True), 1):
-                    self.members[s].append(member)
-                    progress(done / len(jobs))
-            except BaseException as error:
-                trained.throw(error)  # joblib cancels what is left, and raises it again
-        except KeyboardInterrupt:
-            if not any(self.members):
-                raise
-            self.interrupted = True
-        finally:
-            switch.on = False
-        ready = [s for s, members in enumerate(self.members) if members]
-        count = min(len(self.members[s]) for s in ready)
-        self.held_out = np.concatenate([m.held_out for m in self.members[0][:count]])
-        outputs = np.array([np.vstack([m.outputs for m in self.members[s][:count]]) for s in ready])
-        shares = _shares(outputs.astype(float), self.rows, self.held_out)
-        self.outputs = np.tensordot(shares, outputs, 1)
-        return [
-            Team(
-                self.styles[s].name,
-                float(share),
-                self.encoded[s][0],
-                [m.network for m in self.members[s]],
-            )
-            for s, share in zip(ready, shares, strict=True)
+        return list(map(Candidate.team, self.candidates, shares))
+
+    def _choose(self) -> Array:
+        """Keep the candidates that earn a share in the blend, and return their shares."""
+        tried = [each for each in self.candidates if each.trials]
+        n_folds = min(len(each.trials) for each in tried)
+        self.validated = np.concatenate(self._folds[:n_folds])
+        outputs = np.array(
+            [np.vstack([trial.outputs for trial in each.trials[:n_folds]]) for each in tried]
+        )
+        y, weights = self.rows.y[self.validated], self.rows.weights[self.validated]
+        shares = best_shares(outputs, y, weights)
+        kept = np.flatnonzero(shares >= recipe.LEAST_SHARE)
+        self.candidates, shares = (
+            [tried[place] for place in kept],
+            shares[kept] / shares[kept].sum(),
+        )
+        self.outputs = np.tensordot(shares, outputs[kept], 1)
+        return np.asarray(shares)
+
+    def _train(self, jobs: Iterable[tuple[list[Any], Callable[..., Any], Lesson, Any]]) -> None:
+        """Each job has the list for its result, a function, and that function's arguments."""
+        calls = [
+            (results, delayed(train)(lesson, extent, self._seed(), self._switch))
+            for results, train, lesson, extent in jobs
         ]
+        parallel = Parallel(self._n_jobs, prefer="threads", return_as="generator")
+        finished = parallel(call for _, call in calls)
+        try:
+            for result, (results, _) in zip(finished, calls, strict=True):
+                results.append(result)
+                self._done += 1
+                self._progress(self._done / self._total)
+        except BaseException as error:
+            self._switch.on, self.interrupted = False, True
+            try:
+                finished.throw(error)  # joblib cancels what is left, and raises it again
+            except KeyboardInterrupt:
+                if not self._done:
+                    raise
 
-    def examples(self, s: int) -> Examples:
-        weights = self.rows.weights
-        return Examples(self.encoded[s][1], self.rows.y, weights if np.ptp(weights) else None)
-
-
-def _shares(outputs: Array, rows: TrainingRows, held_out: Array) -> Array:
-    y, weights = rows.y[held_out], rows.weights[held_out]
-
-    def loss(logs: Array) -> float:
-        blend = np.tensordot(np.exp(logs) / np.exp(logs).sum(), outputs, 1)
-        if rows.n_outputs == 1:
-            losses = (blend - y)[:, 0] ** 2
-        else:
-            losses = -np.log(np.clip(blend[np.arange(len(y)), y], 1e-15, 1))
-        return float(np.log(np.average(losses, weights=weights) + 1e-15) + logs @ logs / len(y))
-
-    shares = np.exp(minimize(loss, np.zeros(len(outputs))).x)
-    return np.asarray(shares / shares.sum())
+    def _seed(self) -> int:
+        return int(self._rng.integers(2**62))

@@ -11,36 +11,85 @@ from strate.errors import DivergenceError
 from strate.estimators.table_recipe import Style
 from strate.inputs import Examples
 from strate.network import Network
-from strate.training.history import History
 from strate.training.loop import Run
 from strate.training.scoring import score
 from strate.training.settings import Settings
 
-_ROUNDS, _LONGEST_ROUND = 40, 50
+_ROUNDS, _LONGEST_ROUND = 40, 100
 _CHECKS = 20
+#: A trial is given up once this many checks in a row are this much worse than its best.
+_PATIENCE, _WORSE = 4, 1.15
+
+
+class Lesson(NamedTuple):
+    """What all the networks of a style learn from."""
+
+    style: Style
+    examples: Examples
+    n_outputs: int
+    #: The column that each input comes from.
+    sources: Array
 
 
 @dataclass
 class Switch:
-    """Lets the caller stop members that run in other threads."""
+    """Lets the caller stop networks that train in other threads."""
 
     on: bool = True
 
 
-class Trained(NamedTuple):
+class Trial(NamedTuple):
+    #: As it was when it did best on the rows that it was not trained on.
     network: Network
-    history: History
-    #: The rows that it was not trained on, and its outputs for them.
-    held_out: Array
+    #: Its outputs for those rows.
     outputs: Array
+    #: Their loss, after each round that was checked.
+    losses: dict[int, float]
+
+
+def train_trial(lesson: Lesson, held_out: Array, seed: int, switch: Switch) -> Trial:
+    X, y, weights = lesson.examples
+    # Where no class has a row to spare, the same rows serve for both.
+    rows = np.delete(np.arange(len(y)), held_out) if len(held_out) < len(y) else held_out
+    validation = Examples(X[held_out], y[held_out], None if weights is None else weights[held_out])
+    run = MemberRun(lesson, rows, seed)
+    n_rounds, losses, lowest = run.settings.epochs, dict[int, float](), math.inf
+    best = Trial(run.average, np.empty(0), losses)
+    for done in range(1, n_rounds + 1):
+        if not switch.on:
+            break
+        run.run_round()
+        if (n_rounds - done) % math.ceil(n_rounds / _CHECKS):
+            continue
+        losses[done], _, outputs = score(run.average, validation, threads=1)
+        if losses[done] < lowest:
+            best, lowest = Trial(run.average.copy(), outputs, losses), losses[done]
+        elif done > n_rounds / 4 and min([*losses.values()][-_PATIENCE:]) > _WORSE * lowest:
+            break
+    return best
+
+
+def train_final(lesson: Lesson, n_rounds: int, seed: int, switch: Switch) -> Network:
+    """Train on every row, and stop where the trials did best."""
+    run = MemberRun(lesson, np.arange(len(lesson.examples.y)), seed)
+    while switch.on and run.history.epochs < n_rounds:
+        run.run_round()
+    return run.average
+
+
+def best_round(trials: list[Trial]) -> int:
+    """Where the trials' total loss was lowest. One that was given up keeps its last loss."""
+    checked = max((trial.losses for trial in trials), key=len)
+    curves = [[*trial.losses.values()] for trial in trials]
+    total = sum(np.pad(curve, (0, len(checked) - len(curve)), "edge") for curve in curves)
+    return [*checked][int(np.argmin(total))]
 
 
 class MemberRun(Run):
-    """Goes by rounds of a few updates in place of epochs, whatever the length of the table."""
+    """Its "epochs" are rounds of a few updates, whatever the length of the table."""
 
-    def __init__(
-        self, network: Network, examples: Examples, rows: Array, style: Style, seed: int
-    ) -> None:
+    def __init__(self, lesson: Lesson, rows: Array, seed: int) -> None:
+        style = self._style = lesson.style
         batch_size = min(style.batch_size, len(rows))
         per_round = min(math.ceil(style.updates / _ROUNDS), _LONGEST_ROUND)
         settings = Settings(
@@ -56,71 +105,61 @@ class MemberRun(Run):
             seed=seed,
             threads=1,
         )
-        super().__init__(network, examples, settings, rows=np.resize(rows, batch_size * per_round))
-        self.weight_unit = (
-            1.0 if self.examples.weights is None else self.examples.weights[rows].mean()
-        )
+        network = _new_network(lesson, seed)
+        visits = np.resize(rows, batch_size * per_round)
+        super().__init__(network, lesson.examples, settings, rows=visits)
+        if self.examples.weights is not None:
+            self.weight_unit = float(self.examples.weights[rows].mean())
+        self.average = network.copy()
         self._all_rows, self._queue, self._rng = rows, rows[:0], np.random.default_rng(seed)
+        self._sources = lesson.sources
         # Adam moves a useless weight by about √(batch / rows) of the rate. SGD has no such scale.
-        noise = 0 if style.optimizer == "sgd" else math.sqrt(batch_size / len(rows))
-        self._shrinkage = style.shrinkage * noise
+        self._noise = 0 if style.optimizer == "sgd" else math.sqrt(batch_size / len(rows))
 
     def arrange(self, epoch: int) -> None:
         super().arrange(epoch)
         order = self.trainer.order
         while len(self._queue) < len(order):
             self._queue = np.append(self._queue, self._rng.permutation(self._all_rows))
-        order[:], self._queue = np.split(self._queue, [len(order)])
+        order[:], self._queue = self._queue[: len(order)], self._queue[len(order) :]
 
-    def train_to_best(self, validation: Examples, switch: Switch) -> None:
-        """Leave the network as it was when it did best on the validation rows."""
-        values, n_rounds = self.network.store.values, self.settings.epochs
-        best, lowest = values.copy(), math.inf
-        for remaining in reversed(range(n_rounds)):
-            if not switch.on:
-                return
+    def run_round(self) -> None:
+        try:
             self.run_epoch()
-            self._shrink()
-            if remaining % math.ceil(n_rounds / _CHECKS) == 0:
-                loss = score(self.network, validation, threads=1).loss
-                if loss < lowest:
-                    best, lowest = values.copy(), loss
-        values[:] = best
-        self.history.stop_reason = "completed"
-
-    def _shrink(self) -> None:
-        """Pull the first layer's small weights to zero, so that each unit sees few inputs."""
-        weights = self.network.weights[0].T
-        pull = self._shrinkage * float(self.rates.sum()) / (1 + 10 * np.abs(weights))
-        weights -= np.clip(weights, -pull, pull)
+        except DivergenceError as error:
+            rate = self.settings.learning_rate
+            message = f"Training diverged with learning rate {rate:g}. Try {rate / 10:g}."
+            raise DivergenceError(message, error.history, error.epoch, rate) from None
+        self._shrink(self._noise * float(self.rates.sum()))
         self.trainer.refresh()
+        average, step = self.average.store.values, 1 - self._style.averaging
+        average += (self.network.store.values - average) * max(step, 1 / self.history.epochs)
+
+    def _shrink(self, drift: float) -> None:
+        """A lasso on the first layer, so that each unit sees few inputs, as a tree's node does."""
+        style, sources, weights = self._style, self._sources, self.network.weights[0].T
+        if style.column_shrinkage:
+            squares = np.bincount(sources, np.square(weights).mean(axis=1))[sources]
+            sizes = np.sqrt(squares / np.bincount(sources)[sources]) + 1e-9
+            kept = np.maximum(0, 1 - drift * style.column_shrinkage / sizes)
+            weights *= kept.astype(weights.dtype)[:, None]
+        sizes = np.abs(weights)
+        pull = np.minimum(sizes, drift * style.shrinkage / (1 + sizes / style.spared_from))
+        weights -= np.copysign(pull, weights)
 
 
-def train_member(
-    examples: Examples, n_outputs: int, held_out: Array, style: Style, seed: int, switch: Switch
-) -> Trained:
-    X, y, weights = examples
-    rows = np.delete(np.arange(len(y)), held_out)
-    if not len(held_out):  # no class has a row to spare
-        held_out = rows
+def _new_network(lesson: Lesson, seed: int) -> Network:
+    """It starts close to the best constant, so that stopping early is safe."""
+    style, (X, y, weights), n_outputs, _ = lesson
     network = Network(
         [X.shape[1], *style.hidden, n_outputs],
         activation=style.activation,
         output="softmax" if n_outputs > 1 else "identity",
         seed=seed,
     )
-    # It starts close to the best constant, so that stopping early is safe.
     network.weights[0] *= 0.3
     network.weights[-1] *= 0.1
     if n_outputs > 1:
         log_counts = np.log(np.bincount(y, weights, n_outputs) + 0.1)
         network.biases[-1] = log_counts - log_counts.mean()
-    validation = Examples(X[held_out], y[held_out], None if weights is None else weights[held_out])
-    run = MemberRun(network, examples, rows, style, seed)
-    try:
-        run.train_to_best(validation, switch)
-    except DivergenceError as error:
-        rate = style.learning_rate
-        message = f"Training diverged with learning rate {rate:g}. Try {rate / 10:g}."
-        raise DivergenceError(message, error.history, error.epoch, rate) from None
-    return Trained(network, run.history, held_out, score(network, validation, threads=1).outputs)
+    return network

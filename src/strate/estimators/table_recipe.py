@@ -11,46 +11,117 @@ class Style:
 
     name: str
     #: What a number's first input follows: its "value", or its "rank" as a normal score.
-    trend: str = "value"
+    trend: str = "rank"
     #: The most ramps for each number, and their height.
-    ramps: int = 16
-    ramp_height: float = 1.0
+    ramps: int
+    ramp_height: float
     #: Where ramps meet: at "quantiles", or where the "target" changes.
     cuts: str = "quantiles"
-    hidden: tuple[int, ...] = (64, 64, 64)
-    activation: str = "silu"
-    dropout: float = 0.1
+    hidden: tuple[int, ...]
+    activation: str
+    dropout: float = 0.0
     optimizer: str = "adamw"
-    learning_rate: float = 0.02
-    weight_decay: float = 0.1
-    #: The pull of the first layer's weights towards zero, in units of the gradient's noise.
-    shrinkage: float = 0.6
+    learning_rate: float
+    weight_decay: float
+    #: Pulls towards zero, in units of the gradient's noise: on each weight of the first layer,
+    #: and on all those of a column together.
+    shrinkage: float
+    column_shrinkage: float = 0.0
+    #: A weight of this size feels half the pull.
+    spared_from: float = math.inf
+    #: How much of the running average of the weights is kept at each round.
+    averaging: float = 0.5
     batch_size: int = 64
-    updates: int = 1000
+    updates: int
 
 
 STYLES = (
-    Style(name="smooth", trend="rank", ramps=0, learning_rate=0.01, shrinkage=0.8),
-    Style(name="sharp", cuts="target", shrinkage=1.0),
-    Style(name="detailed", ramps=32, shrinkage=0.25),
+    # For noisy tables, where a model close to linear is best.
+    Style(
+        name="smooth",
+        ramps=6,
+        ramp_height=0.4,
+        hidden=(64, 64),
+        activation="silu",
+        dropout=0.1,
+        learning_rate=0.006,
+        weight_decay=0.3,
+        shrinkage=0.48,
+        column_shrinkage=0.1,
+        updates=600,
+    ),
+    # For thresholds on a few of the columns.
+    Style(
+        name="sharp",
+        ramps=12,
+        ramp_height=1.2,
+        hidden=(64, 64, 64),
+        activation="relu",
+        learning_rate=0.02,
+        weight_decay=0.15,
+        shrinkage=0.65,
+        column_shrinkage=0.08,
+        batch_size=32,
+        updates=1500,
+    ),
+    # For targets with little noise.
+    Style(
+        name="detailed",
+        trend="value",
+        ramps=32,
+        ramp_height=0.35,
+        cuts="target",
+        hidden=(64, 64),
+        activation="relu",
+        learning_rate=0.01,
+        weight_decay=0.25,
+        shrinkage=0.2,
+        spared_from=0.1,
+        averaging=0.85,
+        updates=1000,
+    ),
+    # For columns that act together.
+    Style(
+        name="deep",
+        ramps=16,
+        ramp_height=1.0,
+        hidden=(64, 64, 64),
+        activation="silu",
+        dropout=0.1,
+        learning_rate=0.02,
+        weight_decay=0.05,
+        shrinkage=0.58,
+        spared_from=0.1,
+        updates=1500,
+    ),
 )
+#: The length of table that the styles are written for. `styles_for` adapts them to others.
+USUAL_ROWS = 3000
+FEWEST_EPOCHS = 3
+
+#: A trial network is trained without one fold of the rows, and validated on it.
 FOLDS = 5
+#: Folds are tried until this many rows have been validated.
+ROWS_TO_VALIDATE = 1600
+#: The networks that are then trained on all the rows, shared between the styles that did well.
+FINAL_NETWORKS = 6
+#: In a style's output, a final network counts as this many trials.
+FINAL_WEIGHT = 3.0
+#: A style with less of a share than this is left out.
+LEAST_SHARE = 0.05
 
 #: Ramps for all the numbers together.
 MOST_RAMPS = 512
 #: Levels with an input of their own, for all the categories together: the commonest.
 MOST_LEVELS = 512
 #: A category with this many levels also gets each level's mean target as an input.
-LEVELS_FOR_MEANS = 8
+LEVELS_FOR_MEANS = 20
 #: A level's mean starts from this many rows of the overall mean.
-PRIOR_ROWS = 10.0
-#: The commonest classes that guide the cuts and have level means.
+PRIOR_ROWS = 3.0
+#: The commonest classes, which guide the cuts and have level means.
 MOST_GUIDES = 8
 #: Rows that the cuts are taken from.
 ROWS_FOR_CUTS = 20_000
-
-#: The table that the styles are written for.
-USUAL_ROWS = 3000
 
 #: What a user may set for every style.
 OVERRIDES = (
@@ -63,23 +134,40 @@ OVERRIDES = (
     "dropout",
     "weight_decay",
 )
+SGD_RATE = 0.05
+
+
+def trial_folds(n_rows: int) -> int:
+    return min(FOLDS, math.ceil(ROWS_TO_VALIDATE * FOLDS / n_rows))
 
 
 def styles_for(n_rows: int, overrides: dict[str, Any]) -> list[Style]:
-    """The styles for a table of this length. `overrides` are fields of `Style`, or `epochs`."""
-    styles = []
-    given = {name: value for name, value in overrides.items() if name != "epochs"}
+    """The styles for a table of this length, with the user's `OVERRIDES`."""
+    given = dict(overrides)
+    epochs = given.pop("epochs", None)
     if given.get("hidden") == ():
         given.setdefault("dropout", 0.0)
     if given.get("optimizer") == "sgd":
-        given.setdefault("learning_rate", 0.05)
+        given.setdefault("learning_rate", SGD_RATE)
+    styles = [replace(_resized(style, n_rows), **given) for style in STYLES]
+    if epochs is None:
+        return styles
+    return [replace(style, updates=epochs * _updates_per_epoch(style, n_rows)) for style in styles]
+
+
+def _resized(style: Style, n_rows: int) -> Style:
+    """More rows get more updates and larger batches, and need less holding back."""
     growth = n_rows / USUAL_ROWS
-    for style in STYLES:
-        batch_size = style.batch_size * 2 ** min(2, max(0, round(math.log2(growth) / 2)))
-        updates = round(style.updates * growth**0.5)
-        style = replace(replace(style, batch_size=batch_size, updates=updates), **given)
-        if "epochs" in overrides:
-            per_epoch = math.ceil(n_rows * (1 - 1 / FOLDS) / style.batch_size)
-            style = replace(style, updates=overrides["epochs"] * per_epoch)
-        styles.append(style)
-    return styles
+    excess = max(1, growth)
+    style = replace(
+        style,
+        batch_size=round(style.batch_size * min(excess**0.35, 8) / 16) * 16,
+        weight_decay=style.weight_decay / excess**0.7,
+        dropout=style.dropout / excess**0.5,
+    )
+    least = FEWEST_EPOCHS * _updates_per_epoch(style, n_rows)
+    return replace(style, updates=max(least, round(style.updates * growth**0.4)))
+
+
+def _updates_per_epoch(style: Style, n_rows: int) -> int:
+    return math.ceil(n_rows / style.batch_size)

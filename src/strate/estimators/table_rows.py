@@ -13,6 +13,8 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 class TrainingRows(NamedTuple):
     columns: Columns
+    #: How many levels each category has.
+    n_levels: list[int]
     #: Class indices, or a column of standardised values.
     y: Array
     #: Above zero, with a mean of 1.
@@ -30,16 +32,18 @@ class TrainingRows(NamedTuple):
         spread = np.sqrt(np.average(centred**2, axis=0, weights=self.weights))
         return np.asarray(centred / np.where(spread > 0, spread, 1))
 
-    def folds(self, count: int, rng: np.random.Generator) -> Array:
-        """Each row's fold, with classes or values spread evenly. A class of one row has -1."""
+    def folds(self, count: int, rng: np.random.Generator) -> list[Array]:
+        """The rows of each fold, with classes or values spread evenly.
+
+        A class of one row is in no fold, unless every class is.
+        """
         target = self.y.ravel()
         shuffled = rng.permutation(len(target))
         in_order = shuffled[np.argsort(target[shuffled], kind="stable")]
         if self.n_outputs > 1:
             in_order = in_order[np.bincount(target)[target[in_order]] > 1]
-        folds = np.full(len(target), -1)
-        folds[in_order] = np.arange(len(in_order)) % count
-        return folds
+        folds = [np.sort(in_order[first::count]) for first in range(min(count, len(in_order)))]
+        return folds or [shuffled]
 
 
 def take(columns: Columns, rows: Array | slice) -> Columns:

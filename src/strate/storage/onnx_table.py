@@ -21,9 +21,9 @@ def add_blend(graph: Graph, schema: Schema, teams: list[Team]) -> str:
     numbers, codes, parts = _numbers(graph, schema), _codes(graph, schema), []
     for team in teams:
         inputs = _encoded(graph, team.encoding, numbers, codes)
-        for network in team.networks:
+        for network, share in zip(team.networks, team.shares, strict=True):
             outputs = graph.function(graph.last_sums(inputs, network), network.output)
-            parts.append(graph.apply("Mul", outputs, team.share / len(team.networks)))
+            parts.append(graph.apply("Mul", outputs, share))
     return graph.apply("Sum", *parts)
 
 

@@ -1,0 +1,36 @@
+"""The blend of several models that predicts best."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from strate.arrays import Array
+
+_TINY = 1e-15
+
+
+def best_shares(outputs: Array, y: Array, weights: Array) -> Array:
+    """Shares that sum to 1, from `outputs` of shape (models, rows, units) on unseen rows.
+
+    The fewer the rows, the closer the shares stay to equal.
+    """
+    regression = outputs.shape[2] == 1
+    relevant = outputs[:, :, 0] - y[:, 0] if regression else outputs[:, np.arange(len(y)), y]
+    relevant, weights = relevant.astype(float), weights / weights.sum()
+
+    def objective(logs: Array) -> tuple[float, Array]:
+        shares = softmax(logs)
+        blend = shares @ relevant
+        if regression:
+            losses, slopes = blend**2, 2 * blend
+        else:
+            blend = np.clip(blend, _TINY, 1)
+            losses, slopes = -np.log(blend), -1 / blend
+        loss = weights @ losses + _TINY
+        # In logarithms, the pull towards equal shares does not depend on the loss's scale.
+        by_share = relevant @ (weights * slopes) / loss
+        gradient = shares * (by_share - shares @ by_share) + 2 * logs / len(y)
+        return np.log(loss) + logs @ logs / len(y), gradient
+
+    best = minimize(objective, np.zeros(len(outputs)), jac=True, method="L-BFGS-B")
+    return np.asarray(softmax(best.x))
