@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import cache, partial
 from itertools import accumulate
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from strate.engine.language.compiler import Kernel, compiled
 from strate.engine.language.structs import address_of, array_of, at_address, size_of
 from strate.engine.layout import Pace, address
 from strate.engine.plan import Plan
+from strate.engine.teamwork import Teamwork
 from strate.engine.threads import lend
 
 
@@ -56,24 +58,29 @@ class Program:
         )
         self._epoch, self._machine = machine.epoch, address_of(memory.keep(machine))
         self._rounds = [_new_round(memory) for _ in range(pace.n_parts)]
+        # Replicas exchange so little that they always gain from a second core.
+        self._teamwork = Teamwork(pace.rounds_per_call, in_doubt=len(plans) == 1 < pace.n_parts)
         self._helpers: dict[int, Future[None]] = {}
         self._interpret = callable_kernel(interpret, memory.dtype)
 
     def run(self, order: int, count: int, batch_size: int, schedule: int, update: int = 0) -> None:
         """Run every round of an epoch, returning to Python often enough to answer Ctrl-C."""
-        chunk, n_parts, rounds_per_call = self._pace
+        chunk, n_parts, teamwork = self._pace.chunk, self._pace.n_parts, self._teamwork
         epoch, phase = self._epoch, self._words.item(0)
         epoch.order, epoch.count, epoch.batch_size = order, count, batch_size
         epoch.schedule, epoch.first_update, epoch.first_phase = schedule, update, phase
         n_batches, rest = divmod(count, batch_size)
         n_rounds = (n_batches * round_up(batch_size, chunk) + round_up(rest, chunk)) // chunk
-        end = phase + n_rounds * self._n_phases
-        while phase < end:
-            for member in range(1, n_parts):
+        while n_rounds:
+            rounds = min(n_rounds, teamwork.next_rounds())
+            n_rounds, phase = n_rounds - rounds, phase + rounds * self._n_phases
+            self._words[-1] = teamwork.alone
+            for member in range(1, 1 if teamwork.alone else n_parts):
                 if member not in self._helpers or self._helpers[member].done():
                     self._helpers[member] = lend(partial(self._help, member))
-            phase = min(end, phase + rounds_per_call * self._n_phases)
+            began = perf_counter()
             self._interpret(self._machine, self._rounds[0], 0, phase)
+            teamwork.record(rounds, perf_counter() - began)
 
     def _help(self, member: int) -> None:
         self._interpret(self._machine, self._rounds[member], member, 0)

@@ -81,6 +81,7 @@ class Machine:
     n_phases: int
     n_parts: int
     #: Each part's phases finished, each part's phases claimed, and the phase at which to stop.
+    #: The very last word, if set, sends the helpers away.
     words: Integers
     epoch: Epoch
 
@@ -144,7 +145,8 @@ def interpret(machine: Machine, round: Round, member: int, stop: int) -> None:
         phase = max(phase, observe(finished + member * SPACING))
         for part in range(n_parts):
             wait_for(finished + part * SPACING, phase, FOR_EVER)
-        if not wait_for(stop_word, phase + 1, LINGER if member else 0):
+        dismissed = member and observe(stop_word + (SPACING - 1))
+        if dismissed or not wait_for(stop_word, phase + 1, LINGER if member else 0):
             break
         for turn in range(n_parts):
             part = member + turn if member + turn < n_parts else member + turn - n_parts

@@ -63,7 +63,7 @@ class StructType(types.Type):  # type: ignore[misc]
 
     def __init__(self, layout: Any, real: Any) -> None:
         self.layout, self.real = layout, real
-        super().__init__(f"{layout.__name__}_{real}")
+        super().__init__(f"{layout.__module__.rpartition('.')[2]}_{layout.__name__}_{real}")
 
 
 def numba_type(kind: Any, real: Any) -> Any:
