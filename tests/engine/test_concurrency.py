@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 import strate
+from strate.engine.blas import single_threaded_blas
 from strate.engine.threads import thread_count
 
 X = np.random.default_rng(0).normal(size=(2000, 40)).astype("float32")
@@ -64,3 +66,15 @@ ready.wait()
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "completed\n", result.stderr
+
+
+def test_blas_gets_its_threads_back_whoever_leaves_last():
+    def counts():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    before, first, second = counts(), single_threaded_blas(), single_threaded_blas()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert counts() <= {1}
+    assert counts() == before

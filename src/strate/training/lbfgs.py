@@ -2,14 +2,13 @@
 
 import math
 import warnings
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from threadpoolctl import ThreadpoolController
 
 from strate.arrays import Array
+from strate.engine.blas import single_threaded_blas
 from strate.errors import DivergenceError, InterruptedWarning
 from strate.parameters import Parameters
 from strate.training.divergence import non_finite
@@ -60,8 +59,7 @@ def minimise(run: Run, tol: float, max_evaluations: int, callback: Callback | No
     limits = {"maxiter": run.settings.epochs, "maxfun": max_evaluations, "gtol": tol}
     search = {"method": "L-BFGS-B", "jac": True, "callback": note, "options": limits}
     try:
-        # SciPy's own sums are small. Its idle BLAS threads would spin on the engine's cores.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with single_threaded_blas():
             result = minimize(loss_and_gradient, reached, **search)
     except KeyboardInterrupt:
         place(reached)
@@ -76,11 +74,6 @@ def minimise(run: Run, tol: float, max_evaluations: int, callback: Callback | No
         message = f"L-BFGS diverged: {non_finite(loss)}. {run.advice(overflowed=True)}"
         raise DivergenceError(message, history, history.epochs + 1, math.nan)
     return Outcome(loss, None if result.success else str(result.message))
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()  # finding the libraries takes milliseconds
 
 
 def _views(store: Parameters) -> list[Array]:

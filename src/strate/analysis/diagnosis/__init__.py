@@ -10,6 +10,7 @@ from strate.analysis.diagnosis import gradients, outcome, progress, scales, unit
 from strate.analysis.diagnosis.evidence import Evidence
 from strate.analysis.diagnosis.findings import Finding, Findings
 from strate.arrays import Rows
+from strate.engine.blas import single_threaded_blas
 from strate.errors import DataError, SettingError
 from strate.network import Network
 from strate.training import History
@@ -49,7 +50,8 @@ def diagnose(
     if columns is not None and len(columns) != network.sizes[0]:
         raise SettingError(f"columns must name {network.sizes[0]} inputs; got {len(columns)}.")
     names = getattr(X, "columns", None) if columns is None else columns
-    with np.errstate(all="ignore"):  # a broken network overflows, and that is evidence too
+    # A broken network overflows, and that is evidence too.
+    with np.errstate(all="ignore"), single_threaded_blas():
         evidence = Evidence(network, (X, y, sample_weight), validation, history)
         return Findings(filter(None, _examine(evidence, names)))
 
