@@ -12,9 +12,9 @@ CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 def test_printing_shows_layers_and_counts():
     assert repr(Network([784, 100, 10])).splitlines() == [
         "Network 784-100-10, float32, 79,510 parameters",
-        "  layer   inputs    units  function  parameters",
-        "      1      784      100  relu          78,500",
-        "      2      100       10  softmax        1,010",
+        "  layer  inputs  units  function  parameters",
+        "      1     784    100  relu          78,500",
+        "      2     100     10  softmax        1,010",
     ]
 
 

@@ -236,39 +236,26 @@ class Network:
         self.store = store
         self.predictor = Predictor(store)
 
-    def layer_table(self) -> list[tuple[int, int, int, str, int]]:
-        """For each layer: its number from 1, inputs, units, function and parameter count."""
-        return [
+    def __repr__(self) -> str:
+        return self._layer_table().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._layer_table().as_html()
+
+    def _layer_table(self) -> Table:
+        rows = [
             (
-                number,
-                layer.weights.shape[1],
-                layer.weights.shape[0],
+                f"{number:,}",
+                f"{layer.weights.shape[1]:,}",
+                f"{layer.weights.shape[0]:,}",
                 "norm, " * layer.normalised + layer.function + ", residual" * layer.residual,
-                sum(array.size for array in layer.parameters),
+                f"{sum(array.size for array in layer.parameters):,}",
             )
             for number, layer in enumerate(self.layers, 1)
         ]
-
-    def __repr__(self) -> str:
-        table = self.layer_table()
-        width = max(len("function"), *(len(row[3]) for row in table))
         shape = "-".join(map(str, self.sizes))
-        lines = [
-            f"Network {shape}, {self.dtype}, {self.n_parameters:,} parameters",
-            f"  layer   inputs    units  {'function':{width}}  parameters",
-        ]
-        lines += [
-            f"  {number:5} {n_in:8,} {n_out:8,}  {function:{width}} {count:11,}"
-            for number, n_in, n_out, function, count in table
-        ]
-        return "\n".join(lines)
-
-    def _repr_html_(self) -> str:
-        return Table(
-            ("layer", "inputs", "units", "function", "parameters"),
-            [[x if isinstance(x, str) else f"{x:,}" for x in row] for row in self.layer_table()],
-            repr(self).partition("\n")[0],
-        ).as_html()
+        caption = f"Network {shape}, {self.dtype}, {self.n_parameters:,} parameters"
+        return Table(("layer", "inputs", "units", "function", "parameters"), rows, caption)
 
     def _cast(self, X: Rows) -> Rows:
         return X.astype(self.dtype, copy=False)

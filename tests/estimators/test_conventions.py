@@ -191,3 +191,13 @@ def test_data_frames(clean):
 def test_a_bad_option_is_refused_by_name(clean, options):
     with pytest.raises(strate.SettingError, match=next(iter(options))):
         MLPClassifier(**options).fit(*clean[:2])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_one_number_is_a_weight_for_every_row(clean):
+    X, y, _ = clean
+    one, each = (
+        MLPClassifier(max_iter=2, random_state=0).fit(X, y, sample_weight=weights)
+        for weights in (2.0, np.full(len(y), 2.0))
+    )
+    assert one.loss_curve_ == each.loss_curve_

@@ -293,3 +293,13 @@ def test_ctrl_c_keeps_what_was_learnt(clean, monkeypatch, solver):
         mlp = Regressor(solver=solver, learning_rate_init=0.01, random_state=0).fit(X, y)
     assert mlp.n_iter_ < 20
     assert mlp.score(X, y) > 0.7
+
+
+@pytest.mark.parametrize(("offset", "factor"), [(8, 1), (-5, 1), (0, 0.05)])
+def test_targets_like_grades_or_returns_are_learnt_as_well_as_standard_ones(clean, offset, factor):
+    X, _, y = clean
+    y = (y - y.mean()) / y.std()
+    ours, standard = (
+        Regressor(random_state=0).fit(X, each).score(X, each) for each in (offset + factor * y, y)
+    )
+    assert ours > standard - 0.01

@@ -65,3 +65,11 @@ def test_a_warning_made_an_error_does_not_cost_the_model(clean):
         with pytest.raises(FindingsWarning):
             mlp.fit(*clean[:2])
     assert mlp.score(*clean[:2]) > 0.8
+
+
+def test_a_crushing_penalty_is_blamed_under_lbfgs_too(clean):
+    X, y = clean[0], scale(clean[2])
+    with pytest.warns(FindingsWarning):
+        mlp = MLPRegressor(solver="lbfgs", alpha=1e5, random_state=0).fit(X, y)
+    alpha = float(re.fullmatch(r"Weaken.*alpha=(.*)\.", mlp.findings_[0].advice)[1])
+    assert mlp.set_params(alpha=alpha).fit(X, y).score(X, y) > 0.9

@@ -2,6 +2,7 @@ import _thread
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import linear_model
@@ -149,3 +150,27 @@ def test_a_saved_perceptron_comes_back_whole(tmp_path):
 def test_bad_input_is_named(settings, X, y, error, message):
     with pytest.raises(error, match=message):
         Perceptron(**settings).fit(X, y)
+
+
+def test_a_failed_fit_leaves_the_fitted_model():
+    perceptron = Perceptron().fit([[0.0, 0], [1, 1]], [0, 1])
+    with pytest.raises(ValueError, match="one class"):
+        perceptron.fit(np.ones((3, 50)), [1, 1, 1])
+    assert perceptron.predict([[0, 0], [1, 1]]).tolist() == [0, 1]
+    with pytest.raises(ValueError, match="expecting 2 features"):
+        perceptron.predict(np.ones((3, 50)))
+
+
+@pytest.mark.parametrize(("name", "value"), [("coef_", [[1.0]]), ("intercept_", [0.0, 1.0])])
+def test_weights_of_the_wrong_shape_are_refused(name, value):
+    perceptron = Perceptron().fit([[0.0, 0], [1, 1]], [0, 1])
+    setattr(perceptron, name, np.array(value))
+    with pytest.raises(ValueError, match="must have shape"):
+        perceptron.predict([[0, 0]])
+
+
+@pytest.mark.parametrize("cell", ["x", np.nan])
+def test_a_bad_cell_is_named(cell):
+    X = pd.DataFrame({"size": [1.0, 2, 3], "price": [1, cell, 3]})
+    with pytest.raises(ValueError, match=r"row 1, column 1.*'price'"):
+        Perceptron().fit(X, [0, 1, 0])

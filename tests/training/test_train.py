@@ -198,3 +198,12 @@ def test_float32_input_is_not_copied(order, batch_size):
 def test_bad_options(options, message):
     with pytest.raises(SettingError, match=message):
         trained(**options)
+
+
+def test_small_numpy_integers_do_not_overflow_a_schedule():
+    X, y = np.eye(6), np.arange(6) % 2
+    ours, expected = (
+        strate.train(strate.Network([6, 2]), X, y, epochs=epochs, batch_size=1, schedule="linear")
+        for epochs in (np.uint8(60), 60)
+    )
+    assert ours.learning_rate == expected.learning_rate

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from strate.arrays import Array, Rows
+from strate.display import Table
 from strate.network import Network
 
 
@@ -31,14 +32,12 @@ class GradientFlow:
         return float(self.delta[0]) / last if last else math.nan
 
     def __repr__(self) -> str:
-        rows = zip(self.signal, self.delta, self.weight_gradient, strict=True)
-        return "\n".join(
-            [
-                f"Gradient flow: first to last hidden layer, ratio {self.ratio:.3g}",
-                "  layer     signal        |δ|  weight gradient",
-                *(f"  {n:5} {a:10.3g} {d:10.3g} {w:16.3g}" for n, (a, d, w) in enumerate(rows, 1)),
-            ]
-        )
+        layers = zip(self.signal, self.delta, self.weight_gradient, strict=True)
+        return Table(
+            ("layer", "signal", "|δ|", "weight gradient"),
+            [[str(n), *(f"{size:.3g}" for size in sizes)] for n, sizes in enumerate(layers, 1)],
+            f"Gradient flow: first to last hidden layer, ratio {self.ratio:.3g}",
+        ).as_text()
 
 
 def gradient_flow(network: Network, X: Rows, y: ArrayLike) -> GradientFlow:

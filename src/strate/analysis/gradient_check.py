@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from strate import options
 from strate.arrays import Array, Rows, is_sparse
+from strate.display import Table
 from strate.errors import DataError
 from strate.inputs import as_numbers, check_examples
 from strate.network import Network
@@ -125,20 +126,17 @@ class GradientCheck:
             verdict = f"failed: look first at layer {blamed}, that is weights[{blamed - 1}]"
         else:
             verdict = "passed" if self.passed else "incomplete: a whole layer sits on kinks"
-        rows = zip(self.n_checked, self.scales, self.errors, self.wrong, strict=True)
-        return "\n".join(
-            [
-                f"Gradient check {verdict}",
-                "  layer  checked  largest gradient  largest error",
-                *(
-                    f"  {number:5} {count:8,} {scale:17.2e} {error:14.2e}" + "  wrong" * int(wrong)
-                    for number, (count, scale, error, wrong) in enumerate(rows, 1)
-                ),
-                f"  {self.n_checked.sum():,} of {self.n_parameters:,} parameters, on "
-                f"{self.n_rows:,} rows"
-                + f"; {self.n_kinks:,} left out on a kink"
-                * (self.n_kinks > 0),
-            ]
+        layers = zip(self.n_checked, self.scales, self.errors, self.wrong, strict=True)
+        rows = [
+            (str(number), f"{count:,}", f"{scale:.2e}", f"{error:.2e}", "wrong" if wrong else "")
+            for number, (count, scale, error, wrong) in enumerate(layers, 1)
+        ]
+        header = ("layer", "checked", "largest gradient", "largest error", "")
+        kinks = f"; {self.n_kinks:,} left out on a kink" if self.n_kinks else ""
+        return (
+            f"{Table(header, rows, f'Gradient check {verdict}').as_text()}\n"
+            f"  {self.n_checked.sum():,} of {self.n_parameters:,} parameters, on "
+            f"{self.n_rows:,} rows{kinks}"
         )
 
 

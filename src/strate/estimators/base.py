@@ -10,7 +10,7 @@ from strate.arrays import Array, Rows
 from strate.engine.threads import at_most
 from strate.estimators.fitting import Fitting, Memory, Targets
 from strate.estimators.parameters import MLPParameters, threads
-from strate.estimators.rows import name_column, read_rows
+from strate.estimators.rows import all_or_nothing, name_column, read_rows
 from strate.estimators.weights import Link, assemble
 from strate.inputs import BadValueError
 from strate.network import Network
@@ -85,17 +85,11 @@ class BaseMLP(MLPParameters, BaseEstimator):  # type: ignore[misc]
         streaming: bool = False,
         classes: ArrayLike | None = None,
     ) -> Self:
-        before = dict(vars(self))
-        try:
+        with all_or_nothing(self):
             fitting = Fitting(self, streaming=streaming, classes=classes)
             with at_most(threads(self)):
                 self._memory, network = fitting.run(X, y, sample_weight, validation)
             self._adopt(network)
-        except BaseException as error:
-            if isinstance(error, BadValueError):
-                name_column(self, error)
-            self.__dict__ = before
-            raise
         fitting.warn()
         return self
 

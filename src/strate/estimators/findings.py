@@ -1,26 +1,17 @@
 """What an estimator says about its own training."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from strate.analysis.diagnosis import Finding, Findings, diagnose
+from strate.analysis.diagnosis.evidence import STRONG_PENALTY
+from strate.estimators.advice import in_arguments
 from strate.estimators.ranges import FEW_ROWS
 from strate.estimators.runs import PenalisedRun
 
-# `diagnose` advises in the words of `strate.train`.
-_RENAMED = {
-    r"\blearning_rate=": "learning_rate_init=",
-    r"\bepochs=": "max_iter=",
-    r"\bpatience=\d+": "early_stopping=True",
-    r"\bschedule='\w+'": "learning_rate='constant' or 'adaptive'",
-    r"\bseed\b": "random_state",
-    r"\b(Standardise the (inputs|targets)).*?\.(?= |$)": r"\1, with standardize=True.",
-}
-_NOT_OFFERED = re.compile(r"\b(init|layer_norm|residual|clip_norm)=")
-_NUMBER = r"\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_OF_A_PENALTY = ("plateau", "no_better_than_constant")
 
 
 class FindingsWarning(UserWarning):
@@ -51,17 +42,15 @@ def find(run: PenalisedRun, columns: Any) -> Findings:
         sample_weight=weights,
         columns=columns,
     )
-    return Findings(_for_estimators(finding, run.trainer.batch_size) for finding in found)
+    return Findings(replace(finding, advice=_advice(finding, run)) for finding in found)
 
 
-def _for_estimators(finding: Finding, batch_size: int) -> Finding:
-    advice = re.sub(
-        rf"\bl2=({_NUMBER})",
-        lambda l2: f"alpha={2 * batch_size * float(l2[1]):.2g}",
-        finding.advice,
-    )
-    for pattern, name in _RENAMED.items():
-        advice = re.sub(pattern, name, advice)
-    kept = [each for each in re.split(r"(?<=\.) ", advice) if not _NOT_OFFERED.search(each)]
-    advice = re.sub(r"^Or try", "Try", " ".join(kept))
-    return replace(finding, advice=advice or "Try fewer layers, or a smaller learning_rate_init.")
+def _advice(finding: Finding, run: PenalisedRun) -> str:
+    if finding.code == "symmetric_units":  # an estimator's own start is always random
+        return "Start from new weights, with warm_start=False, and try a smaller alpha."
+    solver, advice = run.mlp.solver, finding.advice
+    # L-BFGS leaves no history, which is where `diagnose` would see the penalty.
+    if solver == "lbfgs" and finding.code in _OF_A_PENALTY and run.settings.l2 >= STRONG_PENALTY:
+        advice = f"Weaken the penalty, with l2={min(run.settings.l2 / 100, 1e-3):.2g}."
+    other = "solver='adam'" if solver == "lbfgs" else "a smaller learning_rate_init"
+    return in_arguments(advice, solver, run.trainer.batch_size) or f"Try fewer layers, or {other}."

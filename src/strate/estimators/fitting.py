@@ -3,7 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -81,6 +81,8 @@ class Fitting:
         """Train, and set every fitted attribute but the weights."""
         mlp = self.mlp
         X = read_rows(mlp, X, reset=not self.continues)
+        if isinstance(sample_weight, Real):
+            sample_weight = np.full(X.shape[0], sample_weight)
         targets = mlp._read_targets(y, self, check_weights(sample_weight, X.shape[0]), "y")
         prepare = self._resume if self.continues else self._start
         self.network, self.memory, raw = prepare(X, targets)
@@ -129,7 +131,8 @@ class Fitting:
         units = Units(dtype=network.dtype.name)
         if mlp.standardize and not (auto and is_usual(X, INPUTS)):
             units = replace(units, inputs=input_scaling(X))
-        if mlp.standardize and targets.output in LOSSES and not (auto and is_usual(y, TARGETS)):
+        usual = TARGETS.get(targets.output)
+        if mlp.standardize and usual and not (auto and is_usual(y, usual)):
             units = replace(units, targets=target_scaling(y, targets.output))
         memory = Memory(activation, units, check_random_state(mlp.random_state), _origin(mlp))
         initialise(network, memory.stream, activation)
@@ -152,7 +155,7 @@ class Fitting:
         raw = _checked(network, X, targets)
         X, y = _counted(raw)
         follows = mlp.standardize and targets.output in LOSSES and not self.streaming
-        if not follows or is_usual(memory.units.scale_targets(y), TARGETS):
+        if not follows or is_usual(memory.units.scale_targets(y), TARGETS[targets.output]):
             return network, memory, raw
         # The target has moved to another scale. The weights can keep their meaning in the
         # user's units or in training units: take whichever starts nearer.

@@ -8,12 +8,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_X_y
 
 from strate import options
 from strate.analysis.separability import separability
 from strate.arrays import Array, Rows, is_sparse
 from strate.errors import DataError, InterruptedWarning
+from strate.estimators.rows import all_or_nothing, read_rows
 from strate.inputs import check_inputs
 from strate.network import Network
 from strate.parameters import Architecture
@@ -72,6 +73,13 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Rows, y: Any) -> Self:
         """Ctrl-C ends the training with a warning, and keeps what has been learnt."""
+        with all_or_nothing(self):
+            caution = self._fit(X, y)
+        if caution is not None:
+            warnings.warn(caution, stacklevel=2)
+        return self
+
+    def _fit(self, X: Rows, y: Any) -> Warning | None:
         from strate.engine.perceptron import Learner  # this imports Numba, which takes a while
 
         rate, seed = options.positive("eta0", self.eta0), None
@@ -79,7 +87,8 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             options.whole("max_iter", self.max_iter)
         if options.flag("shuffle", self.shuffle):
             seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        X, y = validate_data(self, X, y, accept_sparse=True, ensure_all_finite=False)
+        X = read_rows(self, X, reset=True)
+        X, y = check_X_y(X, y, accept_sparse=True, ensure_all_finite=False, estimator=self)
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) < 2:
@@ -106,17 +115,21 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.mistakes_[: len(unit.mistakes)] += unit.mistakes
         self.n_corrections_ = int(self.mistakes_.sum())
         if not separable:
-            message = "Interrupted; the perceptron keeps what it learnt."
-            warnings.warn(message, InterruptedWarning, stacklevel=2)
-        elif not self.converged_:
-            warnings.warn(self._why_not(units, separable), ConvergenceWarning, stacklevel=2)
-        return self
+            return InterruptedWarning("Interrupted; the perceptron keeps what it learnt.")
+        return None if self.converged_ else ConvergenceWarning(self._why_not(units, separable))
 
     def decision_function(self, X: Rows) -> Array:
         """Each row's score; with three classes or more, a column for each."""
         check_is_fitted(self, "coef_")
-        X = validate_data(self, X, reset=False, accept_sparse=True, ensure_all_finite=False)
-        scores = list(map(_points(X).scores, self.coef_, self.intercept_))
+        points = _points(read_rows(self, X))
+        # They may have been set by hand, and the kernel tests no bounds.
+        shapes = np.shape(self.coef_), np.shape(self.intercept_)
+        if shapes != ((n_units := len(self.coef_), points.n_columns), (n_units,)):
+            raise DataError(
+                f"coef_ must have shape (units, {points.n_columns}) and intercept_ (units,); "
+                f"got {shapes[0]} and {shapes[1]}."
+            )
+        scores = list(map(points.scores, self.coef_, self.intercept_))
         return scores[0] if len(scores) == 1 else np.column_stack(scores)
 
     def predict(self, X: Rows) -> Array:

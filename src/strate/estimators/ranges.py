@@ -1,5 +1,6 @@
 """Whether data lies in a range that a network learns well from as it is."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,14 @@ class Usual(NamedTuple):
     size: float
     #: The least that its values may span, as a share of 1 or of the largest of them.
     span: float
+    #: The furthest from zero that its mean may be, if that is also two deviations.
+    offset: float = math.inf
 
 
 #: Wide enough for measurements in centimetres and for small counts.
 INPUTS = Usual(16, 0.05)
-TARGETS = Usual(10, 0.25)
+#: By output. Learning an offset takes most of a default fit on a few hundred rows.
+TARGETS = {"identity": Usual(10, 0.5, offset=3), "exp": Usual(10, 0.25)}
 #: A column that is mostly zero is judged by its largest value. This is below a pixel's 1/255.
 TINY = 1e-3
 #: Fewer rows than this say little about the data that they come from.
@@ -39,6 +43,8 @@ def is_usual(X: Rows, usual: Usual) -> bool:
         return False
     if n_rows < FEW_ROWS:
         return not 0 < sizes.max() < TINY
+    if sizes.max() > usual.offset and _off_centre(X, usual).any():
+        return False
     # A column spans at least as much as a sample of it, so a sample clears most of them.
     floor = _ROUNDING * sizes.max()
     suspects = _narrow(X[:: n_rows // _SAMPLE_ROWS + 1], usual, floor)
@@ -54,6 +60,10 @@ def column_squares(X: Rows) -> Array:
         return np.asarray(np.einsum("ij,ij->j", block, block, dtype=dtype))
 
     return np.asarray(np.sum(map_slices(squares, X, _SLICE_BYTES), axis=0, dtype=np.float64))
+
+
+def _off_centre(X: Array, usual: Usual) -> Array:
+    return np.asarray(np.abs(X.mean(axis=0)) > np.maximum(usual.offset, 2 * X.std(axis=0)))
 
 
 def _narrow(X: Rows, usual: Usual, floor: float) -> Array:

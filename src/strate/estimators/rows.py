@@ -1,5 +1,7 @@
 """An estimator's X and y, read by scikit-learn's conventions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -45,6 +47,19 @@ def read_targets(estimator: Any, y: Any) -> Array:
     if y.ndim not in (1, 2) or y.size == 0:
         raise DataError(f"y should be a 1d array or a table, and not empty; got shape {y.shape}.")
     return np.asarray(column_or_1d(y, warn=True) if y.shape[1:] == (1,) else y)
+
+
+@contextmanager
+def all_or_nothing(estimator: Any) -> Iterator[None]:
+    """If the block fails, the estimator is left as it was, and a bad value's column is named."""
+    before = dict(vars(estimator))
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, BadValueError):
+            name_column(estimator, error)
+        estimator.__dict__ = before
+        raise
 
 
 def name_column(estimator: Any, error: BadValueError) -> None:

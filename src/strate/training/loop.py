@@ -89,7 +89,7 @@ class Run:
             penalised=settings.l2 > 0,
             clip_norm=settings.clip_norm,
             dropout=settings.dropout,
-            seed=int(settings.seed) % 2**63,
+            seed=settings.seed % 2**63,
         )
 
     def arrange(self, epoch: int) -> None:
@@ -196,5 +196,5 @@ class Run:
         from strate.engine.trainer import Trainer  # this imports Numba, which takes a while
 
         count, threads = len(self.rows), thread_count(self.settings.threads)
-        batch_size = int(min(self.settings.batch_size or count, count))
+        batch_size = min(self.settings.batch_size or count, count)
         return Trainer(self.network.store, *self.examples, count, batch_size, self.step(), threads)

@@ -44,11 +44,11 @@ class Settings:
             options.non_negative(name, getattr(self, name), below=1)
         for name in ("nesterov", "shuffle"):
             options.flag(name, getattr(self, name))
-        for name in ("batch_size", "patience", "threads"):
-            if getattr(self, name) is not None:
-                options.whole(name, getattr(self, name))
-        options.whole("epochs", self.epochs)
-        options.whole("seed", self.seed, least=0)
+        for name in ("batch_size", "patience", "threads", "epochs", "seed"):
+            if (value := getattr(self, name)) is not None or name in ("epochs", "seed"):
+                # Kept as Python's integers: NumPy's small ones would overflow in products.
+                value = options.whole(name, value, least=0 if name == "seed" else 1)
+                object.__setattr__(self, name, value)
         if self.clip_norm is not None:
             options.positive("clip_norm", self.clip_norm)
         if self.schedule is not None and not callable(self.schedule):
