@@ -35,10 +35,11 @@ _METRICS = {
 def run_page(run: TableRun, sweep: TableSweep | None, out: Path | None) -> Page:
     problem = run.problem
     page = new_page(f"Predicting {problem.target.column.name} from {problem.training.name}")
+    tested = "rows that had been hidden from it" if run.result.score.held_out else "known rows"
     page.text(
         f"A model learnt to predict {problem.target.column.name} from the other columns of "
-        f"{len(problem.training.y):,} rows. Then it was tested: it gave its answers for the test "
-        "rows, and these were compared with the truth."
+        f"{len(problem.training.y):,} rows. Then it was tested on {tested}: its answers were "
+        "compared with the truth."
     )
     if run.interrupted:
         page.notice("Training was interrupted", "This is what it had learnt.", tone="warning")
