@@ -107,6 +107,12 @@ def test_a_constant_target_and_a_class_of_one_row(clean):
     assert model.score(X, y) > 0.85
 
 
+def test_amounts_are_never_predicted_below_zero(clean):
+    X, _, value = clean
+    assert TableRegressor(**QUICK).fit(X, value.clip(0)).predict(3 * X).min() == 0
+    assert TableRegressor(**QUICK).fit(X, value).predict(X).min() < -1
+
+
 def test_shuffled_targets_are_reported():
     X, y = orders(600)
     with pytest.warns(strate.FindingsWarning, match="belongs to its row"):

@@ -19,7 +19,7 @@ def fitted(task, columns=slice(None)):
     X, y = orders(400)
     X = X.loc[:, columns]
     if task == "regression":
-        return strate.TableRegressor(epochs=10, random_state=0).fit(X, 100 * y), X
+        return strate.TableRegressor(epochs=10, random_state=0).fit(X, 100 * y.clip(0)), X
     labels = np.array(["low", "middle", "high"])[np.digitize(y, [0, 1.5])]
     return strate.TableClassifier(epochs=10, random_state=0).fit(X, labels), X
 

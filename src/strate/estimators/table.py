@@ -104,7 +104,7 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
         self.teams_ = fitting.run(styles_for(len(y), overrides))
         self.findings_ = find(fitting, list(overrides))
         self.n_features_in_ = len(table.names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if table.named:
             self.feature_names_in_ = np.array(table.names, object)
         return fitting.interrupted
@@ -195,11 +195,12 @@ class TableRegressor(RegressorMixin, BaseTable):  # type: ignore[misc]
     """An ensemble of small networks that predicts a number from a raw table, with nothing to tune.
 
     It has the arguments and attributes of `strate.TableClassifier`, but for `class_weight`.
+    If no target was negative in training, no prediction is.
     """
 
     def predict(self, X: Any) -> Array:
         outputs = self._outputs(X)
-        return self.target_scaling_.invert(outputs)[:, 0]
+        return np.asarray(np.maximum(self.target_scaling_.invert(outputs)[:, 0], self.floor_))
 
     def _read_targets(self, y: Array, weights: Array | None) -> tuple[Array, Array | None]:
         y = as_numbers(y, "y").astype(float)
@@ -207,6 +208,7 @@ class TableRegressor(RegressorMixin, BaseTable):  # type: ignore[misc]
         return y, weights
 
     def _for_networks(self, y: Array) -> tuple[Array, int]:
+        self.floor_ = 0.0 if y.min() >= 0 else -np.inf
         self.target_scaling_ = Standardisation.fit(y[:, None], keep_zeros=False)
         return self.target_scaling_.apply(y[:, None], np.float32), 1
 

@@ -53,9 +53,10 @@ class TableFitting:
     def __init__(self, rows: TrainingRows, seed: int, n_jobs: int, progress: Progress) -> None:
         self.rows, self.interrupted = rows, False
         self._rng, self._n_jobs, self._progress = np.random.default_rng(seed), n_jobs, progress
-        self._folds = rows.folds(recipe.FOLDS, self._rng)[: recipe.trial_folds(len(rows.y))]
+        n_folds, n_tried, self._n_finals = recipe.effort_for(len(rows.y))
+        self._folds = rows.folds(n_folds, self._rng)[:n_tried]
         self._switch, self._done = Switch(), 0
-        self._total = len(recipe.STYLES) * len(self._folds) + recipe.FINAL_NETWORKS
+        self._total = len(recipe.STYLES) * len(self._folds) + self._n_finals
 
     def run(self, styles: list[recipe.Style]) -> list[Team]:
         """After Ctrl-C, the teams hold the networks that were finished."""
@@ -68,7 +69,7 @@ class TableFitting:
             for each in self.candidates
         )
         shares = self._choose()
-        counts = np.diff(np.round(recipe.FINAL_NETWORKS * shares.cumsum()), prepend=0)
+        counts = np.diff(np.round(self._n_finals * shares.cumsum()), prepend=0)
         if not self.interrupted:
             self._train(
                 (each.finals, train_final, each.lesson, best_round(each.trials))

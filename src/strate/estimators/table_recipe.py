@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,11 +100,12 @@ USUAL_ROWS = 3000
 FEWEST_EPOCHS = 3
 
 #: A trial network is trained without one fold of the rows, and validated on it.
-FOLDS = 5
+FEWEST_FOLDS, LARGEST_FOLD = 5, 20_000
 #: Folds are tried until this many rows have been validated.
 ROWS_TO_VALIDATE = 1600
-#: The networks that are then trained on all the rows, shared between the styles that did well.
-FINAL_NETWORKS = 6
+#: Final networks are trained on all the rows, and shared between the styles that did well.
+#: Their number, by the rows that a table has at most.
+FINAL_NETWORKS = {10_000: 6, 30_000: 4, math.inf: 2}
 #: In a style's output, a final network counts as this many trials.
 FINAL_WEIGHT = 3.0
 #: A style with less of a share than this is left out.
@@ -137,8 +138,16 @@ OVERRIDES = (
 SGD_RATE = 0.05
 
 
-def trial_folds(n_rows: int) -> int:
-    return min(FOLDS, math.ceil(ROWS_TO_VALIDATE * FOLDS / n_rows))
+class Effort(NamedTuple):
+    folds: int
+    folds_tried: int
+    final_networks: int
+
+
+def effort_for(n_rows: int) -> Effort:
+    folds = max(FEWEST_FOLDS, math.ceil(n_rows / LARGEST_FOLD))
+    finals = next(count for most, count in FINAL_NETWORKS.items() if n_rows <= most)
+    return Effort(folds, min(folds, math.ceil(ROWS_TO_VALIDATE * folds / n_rows)), finals)
 
 
 def styles_for(n_rows: int, overrides: dict[str, Any]) -> list[Style]:
@@ -162,7 +171,7 @@ def _resized(style: Style, n_rows: int) -> Style:
     style = replace(
         style,
         batch_size=round(style.batch_size * min(excess**0.35, 8) / 16) * 16,
-        weight_decay=style.weight_decay / excess**0.7,
+        weight_decay=style.weight_decay / excess**0.3,
         dropout=style.dropout / excess**0.5,
     )
     least = FEWEST_EPOCHS * _updates_per_epoch(style, n_rows)

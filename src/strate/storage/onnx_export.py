@@ -90,9 +90,9 @@ def _add_table(graph: "Graph", model: BaseTable) -> dict[str, str]:
     _check_size(graph, [network for team in model.teams_ for network in team.networks])
     blend, metadata = add_blend(graph, model.schema_, model.teams_), describe_inputs(model.schema_)
     if isinstance(model, TableRegressor):
-        graph.output(
-            "prediction", graph.destandardise(blend, model.target_scaling_), graph.dtype, 1
-        )
+        value = graph.destandardise(blend, model.target_scaling_)
+        floored = graph.apply("Max", value, model.floor_) if np.isfinite(model.floor_) else value
+        graph.output("prediction", floored, graph.dtype, 1)
         return {"task": "regression", **metadata}
     graph.output("probabilities", blend, graph.dtype, len(model.classes_))
     graph.output("class_index", graph.apply("ArgMax", blend, axis=1, keepdims=0), np.int64)

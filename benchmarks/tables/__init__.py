@@ -1,0 +1,1 @@
+"""The table estimators beside boosted trees and scikit-learn's MLP."""
