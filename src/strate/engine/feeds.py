@@ -44,6 +44,16 @@ class Slab(NamedTuple):
         return -(-self.width // WORD)
 
 
+def _weight_tensor(
+    placed: PlacedLayer, weights: Matrix, rows: int, parts: Sequence[int], by_columns: bool
+) -> Tensor:
+    if by_columns:
+        blocks = column_shares(rows, placed.columns, placed.panel, len(parts))
+    else:
+        blocks = row_shares(rows, placed.columns, len(parts))
+    return Tensor(weights, rows, placed.columns, True, dict(zip(parts, blocks, strict=True)))
+
+
 class DenseFeed:
     def __init__(self, plan: Plan, placed: PlacedLayer, slabs: list[Slab]) -> None:
         self.plan, self.placed, self.slabs = plan, placed, slabs
@@ -68,19 +78,19 @@ class DenseFeed:
             self._add_for_team(slab, multiply, product, placed.columns)
         plan.add_by_rows(replay, Replay(first, finisher, to_second), placed.columns)
 
-    def tensor(self, slab: Slab) -> Tensor:
-        columns, n_parts = self.placed.columns, len(slab.parts)
-        if self.by_columns:
-            blocks = column_shares(slab.width, columns, self.placed.panel, n_parts)
-        else:
-            blocks = row_shares(slab.width, columns, n_parts)
-        shares = dict(zip(slab.parts, blocks, strict=True))
-        return Tensor(self._weights(slab), slab.width, columns, True, shares)
+    def tensors(self) -> list[Tensor]:
+        """The weights, slab by slab."""
+        return [
+            _weight_tensor(
+                self.placed, self._weights(slab), slab.width, slab.parts, self.by_columns
+            )
+            for slab in self.slabs
+        ]
 
     def add_gradient(
         self, deltas: Matrix, destination: Destination, zeros: int, *, skips_idle_inputs: bool
     ) -> list[Tensor]:
-        plan, tensors = self.plan, [self.tensor(slab) for slab in self.slabs]
+        plan, tensors = self.plan, self.tensors()
         for slab, tensor in zip(self.slabs, tensors, strict=True):
             finisher = destination(tensor)
             for part, share in tensor.shares.items():
@@ -172,16 +182,15 @@ class CsrFeed:
     def release(self) -> None:
         self._bound = ()
 
+    def tensors(self) -> list[Tensor]:
+        placed, parts = self.placed, range(self.plan.n_parts)
+        return [_weight_tensor(placed, placed.weights, placed.n_in, parts, self.by_columns)]
+
     def add_gradient(
         self, deltas: Matrix, destination: Destination, zeros: int, *, skips_idle_inputs: bool
     ) -> list[Tensor]:
-        """The input must be bound first, and for good."""
-        plan, n_in, columns = self.plan, self.placed.n_in, self.placed.columns
-        if self.by_columns:
-            blocks = column_shares(n_in, columns, self.placed.panel, plan.n_parts)
-        else:
-            blocks = row_shares(n_in, columns, plan.n_parts)
-        tensor = Tensor(self.placed.weights, n_in, columns, True, dict(enumerate(blocks)))
+        """The input must be bound first, and for good. No row may come twice in a round."""
+        plan, n_in, (tensor,) = self.plan, self.placed.n_in, self.tensors()
         room = int(np.sort(np.diff(self._bound[0]))[-plan.chunk :].sum())
         for part, share in tensor.shares.items():
             begins, ends = (plan.allocate(n_in, np.int64) for _ in range(2))

@@ -22,6 +22,8 @@ WORK_PER_CALL = 1_000_000_000
 WEIGHT_OVERHEAD = 8
 #: Dense input with fewer non-zeros than this has its zeros skipped.
 MARKED_DENSITY = 0.6
+#: What an input costs even where it is zero, against 1 for multiplying it.
+INPUT_OVERHEAD = 0.35
 
 
 def lanes_of(dtype: np.dtype[Any]) -> int:
@@ -83,11 +85,11 @@ class Intake(NamedTuple):
             return cls()
         if len(X) == 1 and not training:
             return cls("marked")
-        density = (X[:: len(X) // 64 + 1] != 0).mean(axis=0)
+        density = (X[:: len(X) // (256 if training else 32) + 1] != 0).mean(axis=0)
         marked = density.mean() < MARKED_DENSITY and n_units > 2 * lanes_of(architecture.dtype)
         cut = 0
         if training and n_inputs >= 2 * WORD and n_inputs > n_units:
-            cost = np.cumsum(density + 0.2 if marked else np.ones(n_inputs))
+            cost = np.cumsum(density + INPUT_OVERHEAD if marked else np.ones(n_inputs))
             cut = round(int(np.searchsorted(cost, cost[-1] / 2)) / 8) * 8
         return cls("marked" if marked else "plain", cut)
 

@@ -20,9 +20,7 @@ class Learning:
         self._planes, self._plane = workspace.planes, workspace.planes.shape[1]
         self._deltas = add_deltas(forward)
         self._tensors: list[Tensor] = []
-        weights = [
-            Tensor(each.weights, each.n_in, each.columns, True, {}) for each in forward.layers
-        ]
+        weights = [tensor for trace in forward.traces for tensor in trace.feed.tensors()]
         total = self._add_squares(weights, VALUES) if squares else None
         self._plan.barrier()
         if total:
@@ -104,8 +102,8 @@ class Learning:
             to_weights = (VALUES - plane) * self._plane if tensor.are_weights else 0
             operands = optimisers.Squares(address(sums[start:]), to_weights)
             panel = tensor.parameters.panel or tensor.columns
-            shares = column_shares(tensor.rows, tensor.columns, panel, plan.n_parts)
-            by_columns = tensor._replace(shares=dict(enumerate(shares)))
+            shares = column_shares(tensor.rows, tensor.columns, panel, len(tensor.shares))
+            by_columns = tensor._replace(shares=dict(zip(tensor.shares, shares, strict=True)))
             self._add_replay(by_columns, plane, plan.finisher(optimisers.add_squares, operands))
             start += tensor.columns
         return optimisers.Total(address(sums), len(sums))

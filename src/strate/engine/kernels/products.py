@@ -15,14 +15,18 @@ from strate.engine.kernels.common import (
 from strate.engine.kernels.tiles import SHORT, TABLE_STRIDE, TALL, WIDEST, WORD, Tiles
 from strate.engine.language.bits import transpose_square
 from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Integers, Reals
+from strate.engine.language.pointers import Integers, Reals, present
 from strate.engine.language.structs import call, on_stack, struct
 from strate.engine.language.target import SIMD
 from strate.engine.language.vectors import lanes
 
 #: A strip is this many rows of one panel of the result. Every height of tile divides it.
 STRIP_ROWS = 48
-SCRATCH_BYTES = STRIP_ROWS * WIDEST * SIMD.bytes
+#: Tiles that skip zeros need more rows to pay for loading their block of the right matrix.
+MARKED_STRIP_ROWS = 240
+SCRATCH_BYTES = MARKED_STRIP_ROWS * WIDEST * SIMD.bytes
+#: A last block of depth as thin as this joins the one before, to save a pass over the strip.
+SLIVER = WORD // 3
 #: The depth of a product that sums over the round's examples.
 ALL_ROWS = -1
 
@@ -80,6 +84,7 @@ def fill_strip(op: Product, strip: Block, tiles: Tiles, k: int) -> None:
 @kernel
 def multiply(op: Product, round: Round, share: Block) -> None:
     depth = round.rows if op.depth == ALL_ROWS else op.depth
+    most_rows = MARKED_STRIP_ROWS if present(op.left.marks) else STRIP_ROWS
     tiles, strip = new_tiles(op), new_block(op)
     tiles.left_stride, tiles.left_step = op.left.stride, op.left.step
     tiles.marks_stride, tiles.right_stride = op.left.marks_stride, op.right.stride
@@ -88,16 +93,18 @@ def multiply(op: Product, round: Round, share: Block) -> None:
     while strip.row < last_row:
         remaining = last_row - strip.row
         # Two middling strips, where a full one would leave only a sliver.
-        strip.rows = remaining if remaining <= STRIP_ROWS else min(STRIP_ROWS, remaining // 24 * 12)
+        strip.rows = remaining if remaining <= most_rows else min(most_rows, remaining // 24 * 12)
         strip.column, last_column = share.column, share.column + share.columns
         while strip.column < last_column:
             strip.columns = min(op.panel, last_column - strip.column)
             strip.stride = tiles.result_stride = strip.columns
             k = 0
-            while k < depth or k == 0:
-                tiles.depth = min(op.depth_block, depth - k)
+            while True:
+                tiles.depth = depth - k if depth - k < op.depth_block + SLIVER else op.depth_block
                 fill_strip(op, strip, tiles, k)
-                k += op.depth_block
+                k += tiles.depth
+                if k == depth:
+                    break
             call(op.finisher.kernel, (op.finisher.operands, round, strip))
             strip.column += op.panel
         strip.row += strip.rows
