@@ -22,7 +22,7 @@ def cell(result: Result | None) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"{', '.join(SUITES)}, or workloads in them")
-    parser.add_argument("--rounds", type=int, default=5, help="timed calls of each library")
+    parser.add_argument("--rounds", type=int, default=3, help="timed calls of each library")
     parser.add_argument("--chart", type=Path, help="draw the headline suite in this file")
     arguments = parser.parse_args()
     wanted = set(arguments.names or SUITES)
