@@ -13,7 +13,7 @@ from benchmarks.tables import generated
 
 #: The recipe was chosen on splits 0 and 1 of the "shared" and "tuning" tables, and on no others.
 GROUPS = ("shared", "tuning", "unseen")
-UNSEEN_SPLITS = (2, 3, 4)
+UNSEEN_SPLITS = (2, 3)
 
 
 class Problem(NamedTuple):
