@@ -241,3 +241,23 @@ def test_penguins(run, shared_data):
     result = run(f"train {shared_data / 'penguins.csv'} --target species --json").json
     assert result["metrics"]["accuracy"] > 0.95
     assert [column["kind"] for column in result["columns"]].count("number") == 5
+
+
+@pytest.mark.parametrize("target", ["price", "band"])
+def test_a_copy_of_the_target_is_pointed_out(run, houses, target):
+    houses[["area", "town", target, target]].to_csv("twice.csv", index=False)
+    (note,) = run(f"train twice.csv --target {target} --epochs 1 --json").json["notes"]
+    assert f"'{target} (2)': it is a copy of the target" in note
+
+
+def test_csv_is_not_written_under_the_name_of_another_format(run, trained):
+    for name in ("out.xlsx", "out.parquet", "out.csv.gz"):
+        result = run(f"predict m.strate houses.csv --out {name}")
+        assert (result.status, Path(name).exists()) == (2, False)
+        assert "plain CSV" in result.err
+
+
+def test_a_row_number_that_is_kept_is_pointed_out(run, houses):
+    houses.rename(columns={"id": "X"}).to_csv("from_r.csv", index=False)
+    (note,) = run("train from_r.csv --target band --epochs 1 --json").json["notes"]
+    assert "'X': it rises with every row" in note

@@ -145,3 +145,40 @@ def test_any_cells_give_usable_values_or_a_clear_error(cells, name):
         assert not np.isinf(values).any()
         return
     assert "could be" in message
+
+
+@pytest.mark.parametrize("form", ["{} m2", "{} sq ft", "{} kr.", "Rs. {}", "USD{}"])
+def test_a_unit_does_not_make_a_number_a_category(form):
+    column, values = learnt([form.format(size) for size in (43, 7.5, 43)])
+    assert column.kind == "number"
+    assert_allclose(values, [43, 7.5, 43])
+
+
+def test_mixed_units_are_not_silently_a_category():
+    column, _ = learnt([f"{size} {unit}" for size in range(1, 9) for unit in ("kg", "g")] * 2)
+    assert column.kind == "category"
+    assert "several units" in column.warning
+    assert not learnt(["1st", "2nd", "3rd"] * 10)[0].warning
+
+
+def test_a_month_and_a_year_are_a_date():
+    column, days = learnt(["01/1970", "2/1970", "03/1970"])
+    assert column.kind == "date"
+    assert_allclose(days, [0, 31, 59])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind", "warning"),
+    [
+        ("customer_number", np.arange(40) * 977, "identifier", ""),
+        ("X", np.arange(40), "number", "rises with every row"),
+        ("record", np.arange(40) * 10, "number", "rises with every row"),
+        ("patient_id", np.arange(40) // 2, "number", "suggests codes"),
+        ("year", np.arange(1980, 2020), "number", ""),
+        ("Reynolds number", np.arange(40)[::-1] * 977, "number", ""),
+    ],
+)
+def test_a_possible_identifier_is_left_out_or_pointed_out(name, values, kind, warning):
+    column, _ = learnt(values, name)
+    assert column.kind == kind
+    assert warning in column.warning if warning else not column.warning

@@ -162,3 +162,41 @@ def test_one_row_is_read_as_training_settled_it():
 def test_refusals_name_the_cause(frame, options, error, message):
     with pytest.raises(error, match=message):
         Schema.learn(frame, **options)
+
+
+@pytest.mark.parametrize(("first", "later"), [([0, 1, 2], [2, 1, 0]), ([2, 0, 1], [0, 1, 2])])
+def test_numbered_columns_are_matched_by_their_numbers(first, later):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(5, 3)))
+    schema = Schema.learn(frame[first])
+    assert_array_equal(schema.read(frame[later]).numbers, frame[first].to_numpy())
+    assert_array_equal(schema.read(frame[first].to_numpy()).numbers, frame[first].to_numpy())
+
+
+def test_a_categorical_type_makes_whole_numbers_codes():
+    codes = [75001, 13002, 75001, 69003]
+    frame = pd.DataFrame(
+        {
+            "postcode": pd.Categorical(codes),
+            "stars": pd.Categorical([1, 2, 2, 5], ordered=True),
+            "area": pd.Categorical(["52,5", "n/a", "80,0", "52,5"]),
+        }
+    )
+    assert [c.kind for c in Schema.learn(frame).columns] == ["category", "number", "number"]
+    frame = pl.DataFrame({"postcode": codes}).cast(pl.String).cast(pl.Categorical)
+    assert Schema.learn(frame).levels == [["13002", "69003", "75001"]]
+
+
+def test_integers_wider_than_those_of_numpy():
+    frame = pl.DataFrame({"n": [3, 1, 2]}).cast(pl.Int128)
+    assert_array_equal(Schema.learn(frame).read(frame).numbers[:, 0], [3, 1, 2])
+
+
+def test_a_mask_is_not_taken_for_positions():
+    assert not Schema.learn(np.eye(3), drop=np.int64(2)).columns[2].used
+    with pytest.raises(SettingError, match="not True and False"):
+        Schema.learn(np.eye(3), drop=[False, False, True])
+
+
+def test_names_that_are_the_same_as_text_are_refused():
+    with pytest.raises(DataError, match="same name"):
+        Schema.learn(pd.DataFrame(np.eye(2), columns=[1, "1"]))

@@ -15,6 +15,7 @@ from strate.cli.tables.problem import Problem, labelled, pose
 from strate.cli.tables.reading import Flags, explained, file_name, named_columns, read_file
 from strate.cli.tables.scoring import score
 from strate.cli.tables.sweeping import TableSweep, fit_best
+from strate.data.tables.files import kind_of
 from strate.errors import SettingError
 
 
@@ -55,6 +56,10 @@ def evaluate(flags: Flags) -> None:
 
 def predictions(flags: Flags) -> list[tuple[str, Array]]:
     """The columns of the output: those carried through, the prediction, and any probabilities."""
+    if (out := flags["out"] and Path(flags["out"])) and (
+        kind_of(out) in ("Excel", "Parquet") or out.suffix.lower() == ".gz"
+    ):
+        raise SettingError(f"Predictions are written as plain CSV, so {out.name} would not open.")
     model = load_table_model(flags["model_file"], flags["threads"])
     asked = [name for text in flags["id"] or () for name in (text, *text.split(","))]
     with explained(table := read_file(flags, verbatim=asked)):

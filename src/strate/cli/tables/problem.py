@@ -63,6 +63,8 @@ class Problem(NamedTuple):
     provenance: Provenance
     #: Digests of training rows.
     seen: Array
+    #: The columns in use that hold the same values as the target.
+    copies: list[str]
 
     @property
     def notes(self) -> list[str]:
@@ -112,7 +114,13 @@ def _pose(table: Table, name: str, flags: Flags, seed: int) -> Problem:
     provenance = Provenance(fingerprint(digests), held_out, {})
     seen = remember(np.delete(digests, held_out))
     schema = _with_all_gaps(schema, given.table)
-    return Problem(target, schema, selections, training, test, provenance, seen)
+    copies = _copies_of_target(table, target, schema)
+    return Problem(target, schema, selections, training, test, provenance, seen, copies)
+
+
+def _copies_of_target(table: Table, target: Target, schema: Schema) -> list[str]:
+    own = table.columns[table.names.index(target.column.name)]
+    return [column.name for column, cells in schema.match(table) if cells.same_as(own)]
 
 
 def fingerprint(digests: Array) -> str:

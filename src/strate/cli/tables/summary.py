@@ -64,6 +64,10 @@ def notes(problem: Problem) -> list[str]:
     """What was left out or assumed, and each close call with the flag that reverses it."""
     target, columns = problem.target, problem.schema.columns
     found = problem.notes + [f"Check {c.name!r}: {c.warning}." for c in columns if c.warning]
+    found += [
+        f"Check {name!r}: it is a copy of the target, so the score means nothing; see --drop."
+        for name in problem.copies
+    ]
     if target.classes is not None and target.classes.dtype.kind == "i" and len(target.classes) > 2:
         found.append("The target's numbers are taken as classes; see --task regression.")
     if target.column.warning:

@@ -27,11 +27,14 @@ class Cells(NamedTuple):
     texts: Sequence[str] = ()
     #: The numbers are moments, in seconds since 1970.
     dated: bool = False
+    #: The frame's own type says that these are unordered categories.
+    coded: bool = False
 
     def take(self, rows: Array) -> "Cells":
         if self.codes is None:
             return self._replace(numbers=self.numbers[rows])
-        return with_texts(self.numbers[rows], self.codes[rows], self.texts)
+        taken = with_texts(self.numbers[rows], self.codes[rows], self.texts)
+        return taken._replace(coded=self.coded)
 
     def spread(self, per_text: Array, elsewhere: Array) -> Array:
         """One value per cell, from one for each text and one for each cell without text."""
@@ -47,6 +50,13 @@ class Cells(NamedTuple):
         if self.codes is None:
             return np.zeros(0, np.int64)
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def same_as(self, other: "Cells") -> bool:
+        if len(self.texts) != len(other.texts):
+            return False
+        if not self.texts:
+            return np.array_equal(self.numbers, other.numbers, equal_nan=True)
+        return np.array_equal(self.written(), other.written())
 
     def as_texts(self) -> tuple[list[str], Array]:
         """The texts with the numbers written out, and each cell's place among them, or -1."""

@@ -30,6 +30,7 @@ _MOMENT = re.compile(
 )
 _IN_DIGITS = re.compile(r"(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
 _YEAR_MONTH = re.compile(r"((?:19|20)\d\d)[-/](\d\d)")
+_MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
 
 
 class Moment(NamedTuple):
@@ -62,6 +63,8 @@ def _parse_date(text: str) -> Moment:
         midnight = _midnight(first, second, third)
     elif match := _YEAR_MONTH.fullmatch(text):
         midnight = _midnight(match[1], match[2], "1")
+    elif match := _MONTH_YEAR.fullmatch(text):
+        midnight = _midnight(match[2], match[1], "1")
     else:
         midnight = _with_month_name(text)
     return Moment(midnight, midnight)

@@ -12,18 +12,25 @@ from strate.data.tables.gaps import may_be_gap
 from strate.data.tables.levels import learn_levels
 from strate.data.tables.names import listed, words
 from strate.data.tables.notation import Notation
-from strate.data.tables.numerals import truth
+from strate.data.tables.numerals import parse_numeral, truth
 from strate.data.tables.parsing import Parsed, parse_moments, parse_numbers, parse_truths
 from strate.display import counted, shown
 from strate.errors import DataError
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "#"}
 _ID_NAMES = {"row", "no", "nr", "rownumber", "rowno", "rownum", "serial", "serialno", "unnamed0"}
+#: An order number is an identifier, and a Reynolds number is not.
+_NUMBERED = {
+    *("account", "case", "client", "code", "customer", "employee", "id", "invoice", "order"),
+    *("patient", "phone", "policy", "record", "reference", "sample", "serial", "ticket"),
+}
 _DATE_WORDS = {"date", "datetime", "timestamp", "dob"}
 _TIME_WORDS = _DATE_WORDS | {"time", "ts", "unix", "epoch", "at", "created", "updated", "when"}
 _STEP_WORDS = {"year", "month", "week", "day", "hour", "minute", "second", "time", "age", "t", "x"}
 #: With fewer rows, values can all differ by chance.
 _ROWS_TO_JUDGE = 20
+#: More different values than a short list of choices has.
+_MANY_VALUES = 10
 _REMEMBERED = 20
 _SAMPLED = 50
 
@@ -45,14 +52,20 @@ def understand(name: str, cells: Cells, notation: Notation, *, guess_role: bool 
     if not is_numeric(parsed):
         return _as_text(name, cells, len(values))
     parsed = parsed.settled(name)
+    whole = (values == np.floor(values)).all()
+    if cells.coded and whole and not parsed.unit:
+        return _as_text(name, cells, 0)
     if guess_role:
         if len(values) == len(parsed.values) and values.min() == values.max():
             return Column(name, "left out", "it is the same in every row")
         if _counts_time(name, values):
             return _as_date(name, parsed._replace(values=counted_moments(parsed.values)))
-        if reason := _why_identifier(name, values):
+        if whole and (reason := _why_identifier(name, values)):
             return Column(name, "identifier", reason)
-    return as_number(name, parsed)
+    column = as_number(name, parsed)
+    if guess_role and whole and not column.warning:
+        return replace(column, warning=_identifier_warning(name, values))
+    return column
 
 
 def is_numeric(parsed: Parsed) -> bool:
@@ -63,7 +76,7 @@ def is_numeric(parsed: Parsed) -> bool:
         return len(values) > 0
     if n_strays <= len(values) / 9 or (n_strays == 1 and len(values) >= 3):
         return True
-    return len(np.unique(values)) >= max(10, 4 * len(strays))
+    return len(np.unique(values)) >= max(_MANY_VALUES, 4 * len(strays))
 
 
 def as_number(name: str, parsed: Parsed) -> Column:
@@ -88,6 +101,8 @@ def _as_text(name: str, cells: Cells, n_numbers: int) -> Column:
     warning = ""
     if n_numbers >= len(cells.numbers) / 5:
         warning = f"it mixes {n_numbers:,} numbers with text; --numeric reads the text as gaps"
+    elif _in_several_units(cells):
+        warning = "it looks like numbers in several units; to use their size, convert them to one"
     column = as_category(name, cells, warning)
     filled, n_values = len(cells.numbers) - column.gaps, len(column.levels) - bool(column.gaps)
     if len(column.levels) == 1:
@@ -127,7 +142,7 @@ def recounted(column: Column, cells: Cells, notation: Notation) -> Column:
 
 
 def _from_parsed(column: Column, parsed: Parsed) -> Column:
-    warning = ""
+    warning = column.warning
     if strays := parsed.strays:
         count = sum(strays.values())
         warning = (
@@ -139,7 +154,7 @@ def _from_parsed(column: Column, parsed: Parsed) -> Column:
 
 
 def mostly_dates(cells: Cells) -> bool:
-    sample = [t for t in cells.texts[:: len(cells.texts) // _SAMPLED + 1] if not may_be_gap(t)]
+    sample = _sampled(cells)
     dates = sum(not np.isnan(parse_moment(text)).all() for text in sample)
     return dates > 0 and 2 * dates >= len(sample)
 
@@ -158,8 +173,6 @@ def _counts_time(name: str, values: Array) -> bool:
 
 
 def _why_identifier(name: str, values: Array) -> str:
-    if (values != np.floor(values)).any():
-        return ""
     count = len(values)
     # Training sees only some of the rows, so their numbers have holes.
     dense = np.ptp(values) < 2 * count
@@ -171,9 +184,36 @@ def _why_identifier(name: str, values: Array) -> str:
     return ""
 
 
+def _identifier_warning(name: str, values: Array) -> str:
+    """For whole numbers that are kept, but may give away the order of a sorted file."""
+    if len(values) < _ROWS_TO_JUDGE:
+        return ""
+    if (np.diff(values) > 0).all() and not (_STEP_WORDS - {"x"}).intersection(words(name)):
+        return "it rises with every row; if it only numbers them, --drop leaves it out"
+    if _ID_WORDS.intersection(words(name)[-1:]) - {"index"} and _has_many(values):
+        return "its name suggests codes, not quantities; see --drop and --categorical"
+    return ""
+
+
+def _has_many(values: Array) -> bool:
+    return len(np.unique(values)) >= _MANY_VALUES
+
+
+def _in_several_units(cells: Cells) -> bool:
+    sample = [parse_numeral(text) for text in _sampled(cells)]
+    measured = [x for x in sample if x.unit and not np.isnan(x[:2]).all()]
+    return len(measured) >= max(_MANY_VALUES, 0.8 * len(sample))
+
+
+def _sampled(cells: Cells) -> list[str]:
+    return [t for t in cells.texts[:: len(cells.texts) // _SAMPLED + 1] if not may_be_gap(t)]
+
+
 def _named_as_identifier(name: str) -> bool:
     parts = words(name)
     if not parts or parts[-1] == "no":  # "order no", but not "no of visits"
+        return True
+    if parts[-1] in ("nr", "num", "number") and _NUMBERED.intersection(parts):
         return True
     return bool({parts[0], parts[-1]} & _ID_WORDS) or "".join(parts) in _ID_NAMES
 

@@ -5,12 +5,13 @@ import re
 from typing import NamedTuple
 
 _LONGEST = 80
-_CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF)\s)"
+_CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|INR|Rs\.?|kr\.?)"
+_UNIT = r"%|[$€£¥₹₩₽₺₪]|(?:[kcm]?m|ft)[23]|(?:sq\.? |°|[^\W\d_])(?:[^\W\d_]|[/²³°]){0,11}\.?"
 _SPACERS = "'\u2019 \u00a0\u202f\u2009"
 _NUMERAL = re.compile(
     rf"(?P<before>[-+(]?)\s*(?P<currency>{_CURRENCY})?\s*(?P<sign>[-+(]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,]|[{_SPACERS}](?=\d{{3}}))*)(?P<exponent>[eE][-+]?\d+)?"
-    r"\s*(?P<unit>%|[$€£¥₹₩₽₺₪]|(?:°|[^\W\d_])(?:[^\W\d_]|[/²³°]){0,11})?\s*(?P<after>[-)]?)"
+    rf"\s*(?P<unit>{_UNIT})?\s*(?P<after>[-)]?)"
 )
 _BODIES = {
     mark: re.compile(

@@ -84,14 +84,15 @@ class Schema:
 
     def match(self, table: Table) -> list[tuple[Column, Cells]]:
         """Each column in use, with its cells in this table."""
-        if not (self.named and table.named):
+        known = {column.name for column in self.columns}
+        # A frame's columns 0, 1, 2 are only positions, until they come as 2, 1, 0.
+        if not (self.named and table.named) and known != set(table.names):
             if len(table.names) != len(self.columns):
                 raise DataError(
                     f"X has {len(table.names)} features, but the model is expecting "
                     f"{len(self.columns)} features as input. Without names, they go by position."
                 )
             return [pair for pair in zip(self.columns, table.columns, strict=True) if pair[0].used]
-        known = {column.name for column in self.columns}
         found, missing = [], []
         for column in (column for column in self.columns if column.used):
             place = table.index.find(column.name)
@@ -138,10 +139,12 @@ def _orders(table: Table, **selections: Selection) -> dict[int, str]:
     """What the user said of each column."""
     orders: dict[int, str] = {}
     for order, selection in selections.items():
-        chosen = [selection] if isinstance(selection, str | int) else selection
+        chosen = [selection] if isinstance(selection, str | int | np.integer) else selection
         for column in () if chosen is None else chosen:
             if isinstance(column, str):
                 place = table.index.require(column, f"for {order}")
+            elif isinstance(column, bool | np.bool_):
+                raise SettingError(f"{order} takes column names or positions, not True and False.")
             elif isinstance(column, int | np.integer) and 0 <= column < len(table.names):
                 place = int(column)
             else:

@@ -1,5 +1,6 @@
 """Named columns of cells, whether they came from a file, a data frame or an array."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,7 +21,7 @@ class Table:
     names: Sequence[str]
     columns: Sequence[Cells] = field(repr=False)
     notation: Notation
-    #: False if the names were made up: x0, x1...
+    #: False if the names were made up (x0, x1...) or are only positions (0, 1...).
     named: bool = True
     #: What was left out or assumed in reading a file.
     notes: Sequence[str] = ()
@@ -57,7 +58,9 @@ def as_table(data: Any) -> Table:
         raise DataError("A table cannot be sparse. Pass X.toarray(), or use an MLP estimator.")
     names, columns = _from_frame(data) or ([], _from_rows(data))
     named = names not in ([], list(range(len(columns))))
-    names = [str(name) for name in names] if named else [f"x{i}" for i in range(len(columns))]
+    names = [str(name) for name in names] or [f"x{i}" for i in range(len(columns))]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise DataError(f"Two columns have the same name: {repeated[0]!r}.")
     return Table(names, columns, Notation(columns), named)
 
 
@@ -86,9 +89,10 @@ def _from_series(series: Any) -> Cells:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     if dtype.is_float() or dtype in (nw.Datetime, nw.Duration):
         return from_array(series.to_numpy())
-    if dtype.is_integer() and not series.null_count():
+    if dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128) and not series.null_count():
         return from_array(series.to_numpy())
-    return from_objects(series.to_list())
+    coded = dtype in (nw.Categorical, nw.Enum) and not nw.is_ordered_categorical(series)
+    return from_objects(series.to_list())._replace(coded=coded)
 
 
 def _from_rows(data: Any) -> list[Cells]:
