@@ -303,3 +303,11 @@ def test_targets_like_grades_or_returns_are_learnt_as_well_as_standard_ones(clea
         Regressor(random_state=0).fit(X, each).score(X, each) for each in (offset + factor * y, y)
     )
     assert ours > standard - 0.01
+
+
+@pytest.mark.parametrize(
+    "y", [["a", "b", float("nan"), "a"], np.ma.masked_equal([0, 1, 9, 0], 9)], ids=["nan", "masked"]
+)
+def test_a_missing_label_does_not_become_a_class(y):
+    with pytest.raises(DataError, match=r"no label at row 2|masked"):
+        Classifier(max_iter=1).fit(np.eye(4), y)

@@ -43,7 +43,11 @@ def read_targets(estimator: Any, y: Any) -> Array:
         raise DataError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is None."
         )
-    y = y.toarray() if is_sparse(y) else np.asarray(y)
+    if np.ma.is_masked(y):
+        raise DataError("y has masked values. Fill them or drop their rows.")
+    given, y = y, y.toarray() if is_sparse(y) else np.asarray(y)
+    if y.dtype.kind == "U" and isinstance(given, list | tuple) and (y == "nan").any():
+        y = np.array(given, object)  # NumPy has spelt out any NaN, which would pass for a class
     if y.ndim not in (1, 2) or y.size == 0:
         raise DataError(f"y should be a 1d array or a table, and not empty; got shape {y.shape}.")
     return np.asarray(column_or_1d(y, warn=True) if y.shape[1:] == (1,) else y)

@@ -171,7 +171,9 @@ def test_a_month_and_a_year_are_a_date():
     ("name", "values", "kind", "warning"),
     [
         ("customer_number", np.arange(40) * 977, "identifier", ""),
-        ("X", np.arange(40), "number", "rises with every row"),
+        ("customerid", np.arange(40) * 977, "identifier", ""),
+        ("X", np.arange(40), "identifier", ""),
+        ("x", np.arange(40), "number", "rises with every row"),
         ("record", np.arange(40) * 10, "number", "rises with every row"),
         ("patient_id", np.arange(40) // 2, "number", "suggests codes"),
         ("year", np.arange(1980, 2020), "number", ""),

@@ -176,10 +176,11 @@ def _why_identifier(name: str, values: Array) -> str:
     count = len(values)
     # Training sees only some of the rows, so their numbers have holes.
     dense = np.ptp(values) < 2 * count
+    a_step = _STEP_WORDS.intersection(words(name)) and name != "X"  # R's name for row numbers
     if _named_as_identifier(name):
         if (dense or count >= _ROWS_TO_JUDGE) and len(np.unique(values)) >= 0.98 * count:
             return "it numbers the rows" if dense else "it names each row"
-    elif dense and count >= _ROWS_TO_JUDGE and not _STEP_WORDS.intersection(words(name)):
+    elif dense and count >= _ROWS_TO_JUDGE and not a_step:
         return "it numbers the rows" if len(np.unique(values)) == count else ""
     return ""
 
@@ -214,6 +215,8 @@ def _named_as_identifier(name: str) -> bool:
     if not parts or parts[-1] == "no":  # "order no", but not "no of visits"
         return True
     if parts[-1] in ("nr", "num", "number") and _NUMBERED.intersection(parts):
+        return True
+    if parts[-1].endswith("id") and parts[-1][:-2] in _NUMBERED | {"item", "product", "user"}:
         return True
     return bool({parts[0], parts[-1]} & _ID_WORDS) or "".join(parts) in _ID_NAMES
 
