@@ -71,10 +71,19 @@ class Learner:
 
     def run(self, last_epoch: int) -> None:
         """Carry on until an epoch has no mistake, or `last_epoch` is over."""
-        rule, apply_rule = self._rule, callable_kernel(perceptron.apply_rule, _REAL)
-        while not rule.converged and rule.visits.epoch < last_epoch:
-            if rule.visits.epoch == len(self._mistakes):  # the record grows only as it fills
-                self._mistakes = np.pad(self._mistakes, (0, len(self._mistakes) + 1024))
-                rule.mistakes = address(self._mistakes)
-            end = min(last_epoch, len(self._mistakes))
-            apply_rule(address_of(rule), end, self._points.rows_per_call)
+        while not self.converged and self._rule.visits.epoch < last_epoch:
+            self._apply(last_epoch, self._points.rows_per_call)
+
+    def visit(self) -> bool:
+        """Take the next row alone, and say whether it called for a correction."""
+        before = self.mistakes[(epoch := self._rule.visits.epoch) :].sum()
+        self._apply(epoch + 1, 1)
+        return bool(self._mistakes[epoch] > before)
+
+    def _apply(self, last_epoch: int, n_visits: int) -> None:
+        rule = self._rule
+        if rule.visits.epoch == len(self._mistakes):  # the record grows only as it fills
+            self._mistakes = np.pad(self._mistakes, (0, len(self._mistakes) + 1024))
+            rule.mistakes = address(self._mistakes)
+        end = min(last_epoch, len(self._mistakes))
+        callable_kernel(perceptron.apply_rule, _REAL)(address_of(rule), end, n_visits)

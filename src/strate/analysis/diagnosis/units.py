@@ -23,6 +23,11 @@ _FADED = 0.02
 _WEIGHTS_COMPARED = 64
 
 
+def dead_mask(layer: Layer, u: Array) -> Array:
+    """Which of a layer's units fire for none of the rows, given what their activation is fed."""
+    return np.asarray(u.max(axis=0) <= _DEAD_BELOW.get(layer.function, -np.inf))
+
+
 def dead_units(run: Evidence) -> Finding | None:
     """A network that has solved its problem is free to lose units, unless its rate killed them."""
     if run.fit.solved and not run.rate.high:
@@ -30,7 +35,7 @@ def dead_units(run: Evidence) -> Finding | None:
     for number, layer, u in _hidden_layers(run):
         if layer.function not in _DEAD_BELOW or layer.residual:
             continue
-        width, dead = u.shape[1], int((u.max(axis=0) <= _DEAD_BELOW[layer.function]).sum())
+        width, dead = u.shape[1], int(dead_mask(layer, u).sum())
         if dead >= _too_many_dead(run, alive=width - dead) * width:
             if np.ptp(u, axis=0).mean() < _FADED:
                 return None  # no signal gets this far, and that is the fault to mend
