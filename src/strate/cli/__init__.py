@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from strate import __version__
-from strate.cli import evaluate, export, inspect, lesson, predict, sweep, terminal, train
+from strate.cli import evaluate, explore, export, inspect, lesson, predict, sweep, terminal, train
 from strate.cli.parsing import in_flags
 from strate.errors import DivergenceError, SettingError, StrateError
 
@@ -23,6 +23,7 @@ for command in (
     inspect.inspect,
     export.export,
     lesson.lesson,
+    explore.explore,
 ):
     app.command()(command)
 

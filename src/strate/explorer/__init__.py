@@ -1,0 +1,1 @@
+"""The server behind `strate explore`. It does all the mathematics; `page/` only draws."""
