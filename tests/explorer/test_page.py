@@ -27,6 +27,7 @@ def stepped(page, epochs):
 
 def test_the_three_arrangements_give_the_courses_figures(visit):
     page = visit("view=hidden")
+    expect(page.locator(".verdict")).to_contain_text("Not yet")
     press(page, "Parallel")
     expect(page.locator("#loss")).to_have_text("0.056")
     expect(page.locator("#score")).to_have_text("4 of 4")
@@ -46,9 +47,9 @@ def test_lines_move_by_pointer_and_keyboard_and_live_in_the_address(visit):
     expect(loss).to_have_text("0.056")
     handle.drag_to(page.locator(".inputs .area"), target_position={"x": 300, "y": 40})
     expect(loss).not_to_have_text("0.056")
-    expect(visit(urlsplit(page.evaluate("location.href")).fragment).locator("#score")).to_have_text(
-        page.inner_text("#score")
-    )
+    twin = visit(page.evaluate("location.hash.slice(1)")).locator("#loss")
+    expect(twin).not_to_be_empty()
+    expect(loss).to_have_text(twin.inner_text())
 
 
 def test_the_perceptron_steps_to_the_courses_answer(visit):

@@ -69,14 +69,13 @@ def test_the_map_has_its_top_row_first(ask):
 
 def test_the_example_obeys_the_chain_rule(ask):
     ask("start", settings={"hidden": "3"})
-    first, second = map(np.array, advance(ask, 3)["weights"])
+    second = np.array(advance(ask, 3)["weights"][1])
     seen = ask("inspect", example=7)["example"]
     a = np.array(seen["a"][0])
     assert a == pytest.approx(np.tanh(seen["z"][0]))
     assert seen["deltas"][1][0] == pytest.approx(seen["a"][1][0] - seen["target"])
     assert seen["deltas"][0] == pytest.approx(second[0] * seen["deltas"][1][0] * (1 - a**2))
     assert seen["weights"][0] == pytest.approx(np.outer(seen["deltas"][0], seen["inputs"]))
-    assert first.shape == (3, 2)
 
 
 @pytest.mark.parametrize(

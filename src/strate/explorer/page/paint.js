@@ -43,10 +43,12 @@ export function paint(canvas, { width, height, cells }, strength = 1) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const source = atob(cells);
   const image = new ImageData(width, height);
+  const { data } = image;
   const colours = PALETTE.map((_, index) => channels(index));
   for (let cell = 0; cell < width * height; cell++) {
-    image.data.set(colours[source.charCodeAt(2 * cell)], 4 * cell);
-    image.data[4 * cell + 3] = strength * source.charCodeAt(2 * cell + 1);
+    const tint = colours[source.charCodeAt(2 * cell)];
+    for (let channel = 0; channel < 3; channel++) data[4 * cell + channel] = tint[channel];
+    data[4 * cell + 3] = strength * source.charCodeAt(2 * cell + 1);
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;

@@ -69,6 +69,7 @@ class LiveRun:
             try:
                 self._run.run_epoch()
             except DivergenceError:
+                self.losses.append([each.loss for each in self.scores()])
                 return
             loss = score(self.network, self._run.examples, 1).loss
             self.losses.append([loss, self.history.validation_loss[-1]])

@@ -7,8 +7,6 @@ import { fixed, say } from "../text.js";
 import { depthControl, gradientGauge, layerHeading } from "./layers.js";
 import { isOutput, unitName } from "./names.js";
 
-// Places are in hundredths of the diagram, whatever its size on screen.
-const [LEFT, RIGHT] = [11, 92];
 const [WIDEST_LINK, FULL_WEIGHT] = [5, 3];
 
 export function diagramPanel(run) {
@@ -18,8 +16,11 @@ export function diagramPanel(run) {
 
   function build(scene) {
     const { sizes } = scene;
+    // Places are in hundredths of the diagram. A file's names need wider margins.
+    const named = stage.classList.toggle("named", run.settings.data === "upload");
+    const [left, right] = named ? [22, 82] : [11, 92];
     const pitch = 100 / Math.max(...sizes, 5);
-    const across = (layer) => LEFT + ((RIGHT - LEFT) * (layer + 1)) / (sizes.length - 1);
+    const across = (layer) => left + ((right - left) * (layer + 1)) / (sizes.length - 1);
     const down = (layer, index) => 50 + pitch * (index - (sizes[layer + 1] - 1) / 2);
     const at = (layer, index) => ({ left: `${across(layer)}%`, top: `${down(layer, index)}%`, height: `${0.8 * pitch}%` });
     const each = (layer, make) => Array.from({ length: sizes[layer + 1] }, (_, index) => make(index));
@@ -81,7 +82,7 @@ export function diagramPanel(run) {
         const [name, dead] = [unitName(run.scene, layer, index), frame.dead[layer][index]];
         paint(button.firstChild, frame.units[layer][index]);
         button.classList.toggle("dead", dead);
-        button.ariaLabel = dead ? `${name}, ${say("playground.dead")}` : name;
+        set(button, { "aria-label": dead ? `${name}, ${say("playground.dead")}` : name });
         frame.weights[layer][index].forEach((weight, source) => {
           const share = Math.min(1, Math.abs(weight) / FULL_WEIGHT);
           set(links[layer][index][source], {
