@@ -22,7 +22,9 @@ export class Plane {
           html("span", { style: { [side]: `${100 * this.share(index, tick)}%` } }, brief(tick)),
         ),
       );
-    this.element = html("div", { class: "plane" }, axis(1, "bottom"), this.area, axis(0, "left"));
+    const digits = Math.max(2, ...ticks[1].map((tick) => brief(tick).length));
+    const style = { gridTemplateColumns: `${1.4 + 0.52 * digits}rem minmax(0, 1fr)` };
+    this.element = html("div", { class: "plane", style }, axis(1, "bottom"), this.area, axis(0, "left"));
   }
 
   share(axis, value) {

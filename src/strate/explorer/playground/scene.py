@@ -29,10 +29,11 @@ class Scene:
             tints = pictures.signed(scaling.apply(y, float) if scaling else y, self._largest_target)
         else:
             tints = pictures.shading(sample.y[:, None], np.ones((len(places), 1)))
+        inputs = np.moveaxis(self._coarse, -1, 0)
         return {
             "sizes": self.live.network.sizes,
             "inputs": problem.names,
-            "input_maps": self._unit_maps(self._coarse.reshape(-1, len(problem.names))),
+            "input_maps": [pictures.signed(x, max(1, np.abs(x).max())) for x in inputs],
             "columns": sample.names,
             "target": sample.target,
             "classes": sample.classes and [str(label) for label in sample.classes],
