@@ -3,7 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 import strate
@@ -132,20 +131,17 @@ def test_divergence_pauses_and_the_fix_mends_it(visit):
     expect(page.locator(".finding")).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    ("experiment", "code"),
-    [
-        ("dead", "dead_units"),
-        ("vanish", "vanishing_gradient"),
-        ("twins", "symmetric_units"),
-        ("overfit", "overfitting"),
-    ],
-)
-def test_each_experiment_shows_its_fault(visit, experiment, code):
+def test_each_experiment_shows_its_fault(visit):
     page = visit("speed=25")
-    page.select_option("#experiment", experiment)
     press(page, "Play")
-    expect(page.locator(f"#fix-{code}")).to_be_visible()
+    for experiment, code in {
+        "dead": "dead_units",
+        "vanish": "vanishing_gradient",
+        "twins": "symmetric_units",
+        "overfit": "overfitting",
+    }.items():
+        page.select_option("#experiment", experiment)
+        expect(page.locator(f"#fix-{code}")).to_be_visible()
 
 
 def test_a_weight_edited_by_keyboard_kills_a_unit(visit):

@@ -41,7 +41,7 @@ export function brief(value) {
 
 export function fixed(value, digits = 3) {
   const size = Math.abs(value);
-  if (size >= 1e5 || (size > 0 && size < 10 ** -digits)) {
+  if (size >= 10 ** (6 - digits) || (size > 0 && size < 10 ** -digits)) {
     return format(value, { notation: "scientific", maximumSignificantDigits: 2 });
   }
   return format(value, { minimumFractionDigits: digits, maximumFractionDigits: digits });

@@ -13,7 +13,7 @@ const PRESETS = {
   equal: "-0.25,0.75,0.75,-0.25_0.1,0.4,0.4,0.1",
   crossed: "0.5,1.25,0.5,-0.25_-0.25,0.5,1.25,0.5",
 };
-const START = "-0.25,0.6,0.7,-0.25_-0.3,0.6,1.3,0.9";
+const START = "-0.25,0.6,0.7,-0.25_0.3,0.7,1.3,0.9";
 const NAMES = ["h₁", "h₂"];
 const RANGE = [-0.5, 1.5];
 // How far from the centre a handle may go.
