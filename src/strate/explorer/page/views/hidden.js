@@ -24,7 +24,8 @@ export function mount(root) {
   let lines = address.unpacked(address.read("lines", START));
   const inputs = new Plane(say("hidden.inputs"), [RANGE, RANGE], ["x₁", "x₂"], TICKS);
   const space = new Plane(say("hidden.space"), [[-0.25, 1.25], [-0.25, 1.25]], NAMES, TICKS);
-  const [sides, points] = [inputs.layer(), inputs.layer()];
+  // From the bottom up. No line may lie over the other's handle.
+  const [sides, points, strokes, knobs] = Array.from({ length: 4 }, () => inputs.layer());
   const [loss, score] = ["loss", "score"].map((id) => html("output", { id }));
   const [verdict, numbers] = [html("p", { class: "verdict" }), html("div")];
   const remember = () => address.store({ lines: address.packed(lines) }, { lines: START });
@@ -79,8 +80,8 @@ export function mount(root) {
     });
     const light = (on) => () => side.classList.toggle("lit", on);
     const hover = { onpointerenter: light(true), onpointerleave: light(false) };
-    const group = inputs.layer({ class: `line unit-${unit}`, ...hover });
-    fill(group, band, stroke, handles);
+    strokes.append(svg("g", { class: `unit-${unit}`, ...hover }, band, stroke));
+    knobs.append(svg("g", { class: `unit-${unit}`, ...hover }, handles));
     return ({ line, side: polygon }, ends) => {
       for (const each of [stroke, band]) set(each, { points: inputs.trace(line) });
       set(side, { points: inputs.trace(polygon) });
