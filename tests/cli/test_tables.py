@@ -258,6 +258,6 @@ def test_csv_is_not_written_under_the_name_of_another_format(run, trained):
 
 
 def test_a_row_number_that_is_kept_is_pointed_out(run, houses):
-    houses.rename(columns={"id": "X"}).to_csv("from_r.csv", index=False)
-    (note,) = run("train from_r.csv --target band --epochs 1 --json").json["notes"]
-    assert "'X': it rises with every row" in note
+    houses.rename(columns={"id": "x"}).to_csv("numbered.csv", index=False)
+    (note,) = run("train numbered.csv --target band --epochs 1 --json").json["notes"]
+    assert "'x': it rises with every row" in note
