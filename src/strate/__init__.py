@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from strate.estimators.findings import FindingsWarning as FindingsWarning
     from strate.estimators.perceptron import Perceptron as Perceptron
     from strate.estimators.regressor import MLPRegressor as MLPRegressor
-    from strate.estimators.table import TableClassifier as TableClassifier
-    from strate.estimators.table import TableRegressor as TableRegressor
+    from strate.estimators.tables.estimator import TableClassifier as TableClassifier
+    from strate.estimators.tables.estimator import TableRegressor as TableRegressor
     from strate.estimators.weights import from_sklearn as from_sklearn
     from strate.model import Model as Model
     from strate.network import Network as Network
@@ -76,8 +76,8 @@ _HOMES = {
     "Perceptron": "estimators.perceptron",
     "MLPClassifier": "estimators.classifier",
     "MLPRegressor": "estimators.regressor",
-    "TableClassifier": "estimators.table",
-    "TableRegressor": "estimators.table",
+    "TableClassifier": "estimators.tables.estimator",
+    "TableRegressor": "estimators.tables.estimator",
     "FindingsWarning": "estimators.findings",
     "from_sklearn": "estimators.weights",
     "to_onnx": "storage.onnx_export",

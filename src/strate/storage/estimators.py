@@ -16,9 +16,9 @@ from strate.estimators.fitting import Memory
 from strate.estimators.perceptron import Perceptron
 from strate.estimators.regressor import MLPRegressor
 from strate.estimators.runs import Progress
-from strate.estimators.table import BaseTable, TableClassifier, TableRegressor
-from strate.estimators.table_encoding import Curves, Encoding, Levels
-from strate.estimators.table_ensemble import Team, blended_outputs
+from strate.estimators.tables.encoding import Curves, Encoding, Levels
+from strate.estimators.tables.ensemble import Team, blended_outputs
+from strate.estimators.tables.estimator import BaseTable, TableClassifier, TableRegressor
 from strate.estimators.units import Units
 from strate.model import Model
 from strate.network import Network

@@ -12,7 +12,7 @@ from strate.archive import PathLike, replacing
 from strate.data.scaling import Pixels, Standardisation
 from strate.errors import SettingError, StrateError
 from strate.estimators.precision import fits_type
-from strate.estimators.table import BaseTable, TableRegressor
+from strate.estimators.tables.estimator import BaseTable, TableRegressor
 from strate.model import Model
 from strate.network import Network
 from strate.storage import as_model

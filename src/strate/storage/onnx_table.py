@@ -8,8 +8,8 @@ import numpy as np
 
 from strate.data.tables.dates import DAY
 from strate.data.tables.schema import Schema
-from strate.estimators.table_encoding import Curves, Encoding, Levels
-from strate.estimators.table_ensemble import Team
+from strate.estimators.tables.encoding import Curves, Encoding, Levels
+from strate.estimators.tables.ensemble import Team
 from strate.storage.onnx_graph import Graph
 
 #: The days to 1970 from 1 January of the year 1, and from 1 March of the year 0.

@@ -17,8 +17,8 @@ from strate.cli.tables.reading import Flags
 from strate.cli.tables.scoring import TableScore, score
 from strate.errors import InterruptedWarning, SettingError
 from strate.estimators.findings import FindingsWarning
-from strate.estimators.table import TableClassifier, TableRegressor
-from strate.estimators.table_recipe import OVERRIDES
+from strate.estimators.tables.estimator import TableClassifier, TableRegressor
+from strate.estimators.tables.recipe import OVERRIDES
 
 _OF_THE_NETWORK = ("activation", "init", "layer_norm", "residual")
 

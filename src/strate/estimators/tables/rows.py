@@ -6,7 +6,7 @@ import numpy as np
 
 from strate.arrays import Array
 from strate.data.tables.schema import Columns
-from strate.estimators.table_recipe import MOST_GUIDES
+from strate.estimators.tables.recipe import MOST_GUIDES
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from strate.analysis.diagnosis import Findings, diagnose
-from strate.estimators.table_fitting import TableFitting
+from strate.estimators.tables.fitting import TableFitting
 from strate.network import Network
 
 _NOTHING_LEARNT = "no_better_than_constant"

@@ -9,9 +9,9 @@ from scipy.special import ndtri
 
 from strate.arrays import Array, Rows
 from strate.data.tables.schema import Columns
-from strate.estimators import table_recipe as recipe
-from strate.estimators.table_cuts import quantile_cuts, target_cuts
-from strate.estimators.table_rows import TrainingRows, take
+from strate.estimators.tables import recipe
+from strate.estimators.tables.cuts import quantile_cuts, target_cuts
+from strate.estimators.tables.rows import TrainingRows, take
 
 #: Differences of numbers this large are still finite.
 _LARGEST = 1e300

@@ -6,8 +6,8 @@ import numpy as np
 
 from strate.arrays import Array
 from strate.data.tables.schema import Columns
-from strate.estimators.table_encoding import Encoding
-from strate.estimators.table_rows import take
+from strate.estimators.tables.encoding import Encoding
+from strate.estimators.tables.rows import take
 from strate.network import Network
 
 

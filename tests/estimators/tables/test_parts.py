@@ -4,11 +4,11 @@ from scipy.stats import norm
 from sklearn.tree import DecisionTreeRegressor
 
 from strate.data.tables.schema import Columns
-from strate.estimators import table_recipe as recipe
-from strate.estimators.table_cuts import quantile_cuts, target_cuts
-from strate.estimators.table_encoding import Curves, Encoding, _earlier_means
-from strate.estimators.table_rows import TrainingRows, distinct_rows
-from strate.estimators.table_shares import best_shares
+from strate.estimators.tables import recipe
+from strate.estimators.tables.cuts import quantile_cuts, target_cuts
+from strate.estimators.tables.encoding import Curves, Encoding, _earlier_means
+from strate.estimators.tables.rows import TrainingRows, distinct_rows
+from strate.estimators.tables.shares import best_shares
 
 SMOOTH = recipe.STYLES[0]
 

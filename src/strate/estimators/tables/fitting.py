@@ -7,10 +7,10 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from strate.arrays import Array
-from strate.estimators import table_recipe as recipe
-from strate.estimators.table_encoding import Encoding
-from strate.estimators.table_ensemble import Team
-from strate.estimators.table_member import (
+from strate.estimators.tables import recipe
+from strate.estimators.tables.encoding import Encoding
+from strate.estimators.tables.ensemble import Team
+from strate.estimators.tables.member import (
     Lesson,
     Switch,
     Trial,
@@ -18,8 +18,8 @@ from strate.estimators.table_member import (
     train_final,
     train_trial,
 )
-from strate.estimators.table_rows import TrainingRows
-from strate.estimators.table_shares import best_shares
+from strate.estimators.tables.rows import TrainingRows
+from strate.estimators.tables.shares import best_shares
 from strate.inputs import Examples
 from strate.network import Network
 

@@ -23,11 +23,11 @@ from strate.estimators.findings import FindingsWarning
 from strate.estimators.labels import Labels
 from strate.estimators.parameters import threads
 from strate.estimators.rows import read_targets
-from strate.estimators.table_ensemble import blended_outputs
-from strate.estimators.table_findings import find
-from strate.estimators.table_fitting import Progress, TableFitting
-from strate.estimators.table_recipe import OVERRIDES, styles_for
-from strate.estimators.table_rows import TrainingRows, distinct_rows, take
+from strate.estimators.tables.ensemble import blended_outputs
+from strate.estimators.tables.findings import find
+from strate.estimators.tables.fitting import Progress, TableFitting
+from strate.estimators.tables.recipe import OVERRIDES, styles_for
+from strate.estimators.tables.rows import TrainingRows, distinct_rows, take
 from strate.inputs import as_numbers, check_finite, check_weights
 
 

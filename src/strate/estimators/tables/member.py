@@ -8,7 +8,7 @@ import numpy as np
 
 from strate.arrays import Array
 from strate.errors import DivergenceError
-from strate.estimators.table_recipe import Style
+from strate.estimators.tables.recipe import Style
 from strate.inputs import Examples
 from strate.network import Network
 from strate.training.loop import Run

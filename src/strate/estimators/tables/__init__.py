@@ -1,0 +1,1 @@
+"""The estimators for raw tables: an ensemble of small networks, and its recipe."""
