@@ -42,6 +42,7 @@ def train(
     patience: flags.Patience = None,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the split, weights and order.")] = 0,
     threads: Threads = None,
+    max_memory: table_flags.MaxMemory = None,
     encoding: table_flags.Encoding = None,
     separator: table_flags.Separator = None,
     decimal: table_flags.Decimal = None,

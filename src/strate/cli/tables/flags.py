@@ -31,6 +31,12 @@ Decimal = Annotated[str | None, _of_file("point or comma.")]
 DateOrder = Annotated[str | None, _of_file("day-first or month-first.")]
 HeaderRow = Annotated[int | None, _of_file("The row of column names; 0 if none.", min=0)]
 Sheet = Annotated[str | None, _of_file("A spreadsheet's sheet, by name.")]
+MaxMemory = Annotated[
+    str | None,
+    typer.Option(
+        help="The budget for data, such as 500MB. Larger tables are streamed.", metavar="SIZE"
+    ),
+]
 
 OF_FILES = ("encoding", "separator", "decimal", "date_order", "header_row", "sheet")
 SELECTIONS = ("drop", "categorical", "numeric")
@@ -44,7 +50,7 @@ def names_a_table(flags: Mapping[str, Any]) -> bool:
     path = Path(flags["data"]).expanduser()
     if kind_of(path) and not path.is_dir():
         return True
-    for name in ("target", "id", *SELECTIONS, *OF_FILES):
+    for name in ("target", "id", "max_memory", *SELECTIONS, *OF_FILES):
         if flags.get(name) not in (None, (), []):
             open_dataset(flags["data"])  # a misspelt or unknown file has a better message there
             raise SettingError(f"{name} has no effect here: {flags['data']} is not a table file.")
