@@ -62,3 +62,8 @@ def test_bad_inputs(X, message):
 def test_parts_must_fit_the_network(output, parts):
     with pytest.raises(SettingError):
         Model(passing(2, output), **parts)
+
+
+def test_long_integer_labels_keep_their_digits():
+    labels = [-1, 2**63 + 1, 2**63 + 2]
+    assert Model(Network([2, 3]), classes=labels).classes.tolist() == labels

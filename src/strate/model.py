@@ -75,7 +75,8 @@ class Model:
         n_inputs = self.network.sizes[0]
         if X.ndim < 2 or len(X) == 0 or math.prod(X.shape[1:]) != n_inputs:
             raise DataError(
-                f"The model takes rows of {n_inputs} inputs; the data has shape {X.shape}."
+                f"The model takes rows of {n_inputs} input{'s' * (n_inputs > 1)}; the data has "
+                f"shape {X.shape}."
             )
         X = X.reshape(len(X), n_inputs)
         if self.scaling is None:
@@ -110,5 +111,7 @@ def _labels(classes: Iterable[Any], count: int) -> Array:
             raise SettingError(f"A class must be text, a finite number or a boolean: {label!r}.")
     if not len(labels) == len(set(labels)) == count:
         raise SettingError(f"classes must hold {count} different labels, one per output unit.")
-    # Left to itself, NumPy would turn mixed labels into text.
-    return np.array(labels, object if len(set(map(type, labels))) > 1 else None)
+    # Left to itself, NumPy would turn mixed labels into text, and very long integers into floats.
+    array = np.array(labels, object if len(set(map(type, labels))) > 1 else None)
+    rounded = array.dtype.kind == "f" and not isinstance(labels[0], float)
+    return np.array(labels, object) if rounded or array.tolist() != labels else array

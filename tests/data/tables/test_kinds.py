@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -174,7 +176,13 @@ def test_a_month_and_a_year_are_a_date():
         ("customerid", np.arange(40) * 977, "identifier", ""),
         ("X", np.arange(40), "identifier", ""),
         ("x", np.arange(40), "number", "rises with every row"),
-        ("record", np.arange(40) * 10, "number", "rises with every row"),
+        ("record", np.arange(40)[::-1] * 10, "identifier", "--numeric keeps it"),
+        ("entry", np.delete(np.arange(50), [3, 4, 20]) * 7 + 1002, "identifier", "--numeric"),
+        ("entry", RNG.permutation(150)[:120] * 5, "identifier", "--numeric keeps it"),
+        ("entry", np.arange(40) ** 2, "number", "rises with every row"),
+        ("entry", np.arange(200) // 2 * 10, "number", ""),
+        ("wavelength_nm", np.arange(400, 1000, 5), "number", ""),
+        ("elapsed seconds", np.arange(200) * 30, "number", ""),
         ("patient_id", np.arange(40) // 2, "number", "suggests codes"),
         ("year", np.arange(1980, 2020), "number", ""),
         ("Reynolds number", np.arange(40)[::-1] * 977, "number", ""),
@@ -184,3 +192,18 @@ def test_a_possible_identifier_is_left_out_or_pointed_out(name, values, kind, wa
     column, _ = learnt(values, name)
     assert column.kind == kind
     assert warning in column.warning if warning else not column.warning
+
+
+@pytest.mark.parametrize("form", [int, str, np.int64, Decimal])
+@pytest.mark.parametrize("first", [2**53, 1_234_567_890_123_456_789])
+def test_codes_too_long_for_a_float_stay_apart(form, first):
+    codes = [first + step for step in range(3)]
+    column, _ = learnt(pd.Series([form(code) for code in codes] * 10, dtype=object))
+    assert (column.kind, column.levels) == ("category", list(map(str, codes)))
+    assert "--numeric" in column.warning
+
+
+def test_long_times_and_quantities_are_not_codes():
+    nanoseconds = 1_700_000_000_000_000_001 + np.arange(30) // 3 * 10**12
+    assert learnt(nanoseconds, "created_at")[0].kind == "date"
+    assert learnt(3**35 + 7 ** np.arange(5, 20), "amount")[0].kind == "number"

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from strate.data.tables.table import as_table
-from strate.data.tables.target import find_target, learn_target
+from strate.data.tables.target import find_target, learn_target, spelling_matters
 from strate.errors import DataError
 
 
@@ -63,3 +63,45 @@ def test_finding_the_target():
         find_target(data, "saleprise")
     with pytest.raises(DataError, match="--target: 'Sale Price'"):
         find_target(data.select([0]), None)
+
+
+@pytest.mark.parametrize(
+    ("values", "rows", "note"),
+    [
+        (["1.1", "1.10", "1.2"], ["1.1", "1.10", "1.2"], "'1.1', '1.10' are two classes"),
+        (["01", "1", "2"], ["01", "1", "2"], "'01', '1' are two classes"),
+        (["1", "1.0", "+1", "1,0", "2.000e+00"], [1, 1, 1, 1, 2], ""),
+        (["NA", "EU", "APAC", None], ["NA", "EU", "APAC"], "'NA' is taken as a class"),
+        (["Na", "K", "NA"], ["Na", "K"], "target is 'NA' have no target"),
+        (["None", "Mild", None, "NA", "Severe"], ["None", "Mild", "Severe"], "is 'NA' have no"),
+        (["MALE", "NA", "FEMALE"], ["MALE", "FEMALE"], "is 'NA' have no target"),
+        (["YES", "NA", "NO"], ["YES", "NO"], "is 'NA' have no target"),
+        (["None", 1, 2], [1, 2], "is 'None' have no target"),
+        (["Low", "Low", "LOW", "Low."], ["Low", "Low", "Low", "Low."], ""),
+    ],
+)
+def test_no_class_is_merged_or_lost_in_silence(values, rows, note):
+    target = learn_target(table(values), 0, "classification")
+    assert target.classes[target.read(table(values))[1]].tolist() == rows
+    assert note in " ".join(target.notes) if note else not target.notes
+
+
+def test_a_later_file_may_spell_a_class_differently():
+    target = learn_target(table(["007", "0.50", "None", "yes"]), 0)
+    rows, y = target.read(table([7, 0.5, "NONE", "unknown", "TRUE"]))
+    assert (rows.tolist(), y.tolist()) == ([0, 1, 2, 4], [1, 0, 2, 3])
+
+
+def test_a_number_spelt_two_ways_is_not_guessed():
+    versions = table(["1.1", "1.10", "1.2"] * 5)
+    with pytest.raises(DataError, match=r"both '1\.1' and '1\.10'.*--task"):
+        learn_target(versions, 0)
+    assert learn_target(versions, 0, "regression").classes is None
+    assert spelling_matters(table([1.1, 1.2]).columns[0])
+    assert not spelling_matters(table([1, 2, None]).columns[0])
+
+
+def test_long_codes_are_classes_with_all_their_digits():
+    codes = [2**56 + 9 * step for step in range(60)]
+    target = learn_target(table(codes * 3), 0)
+    assert target.classes[target.read(table(codes))[1]].tolist() == codes

@@ -4,7 +4,7 @@ import datetime
 import math
 from collections.abc import Collection, Sequence
 from decimal import Decimal
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from strate.arrays import Array
 from strate.errors import DataError
 
 #: Whole numbers beyond this lose digits as float64, so they are kept as text.
-_EXACT = 2**53
+EXACT = 2**53
 
 
 class Cells(NamedTuple):
@@ -96,7 +96,7 @@ def from_array(values: Array) -> Cells:
             return with_texts(np.full(len(values), np.nan), values.astype(int), ["False", "True"])
         case "f":
             return Cells(np.ascontiguousarray(values, np.float64))
-        case "i" | "u" if values.min(initial=0) >= -_EXACT and values.max(initial=0) <= _EXACT:
+        case "i" | "u" if values.min(initial=0) >= -EXACT and values.max(initial=0) <= EXACT:
             return Cells(values.astype(np.float64))
         case "M":
             since = values.astype("M8[ms]") - np.datetime64(0, "ms")
@@ -128,7 +128,7 @@ def from_objects(values: Collection[Any]) -> Cells:
 
 
 def number_text(number: float) -> str:
-    return str(int(number)) if number.is_integer() and abs(number) <= _EXACT else repr(number)
+    return str(int(number)) if number.is_integer() and abs(number) <= EXACT else repr(number)
 
 
 def moment_text(seconds: float) -> str:
@@ -148,7 +148,11 @@ def _plain(value: Any) -> float | str:
         return value.decode(errors="backslashreplace")
     if isinstance(value, datetime.timedelta):
         return value / datetime.timedelta(hours=1)
-    if isinstance(value, bool | np.timedelta64) or (isinstance(value, int) and abs(value) > _EXACT):
+    if isinstance(value, bool | np.timedelta64):
+        return str(value)
+    if isinstance(value, Integral) and abs(int(value)) > EXACT:
+        return str(value)
+    if isinstance(value, Decimal) and abs(float(value)) >= EXACT:
         return str(value)
     return float(value) if isinstance(value, Real | Decimal) else str(value)
 

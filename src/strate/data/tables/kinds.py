@@ -1,11 +1,12 @@
 """Deciding what a column is."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from strate.arrays import Array
-from strate.data.tables.cells import Cells, moment_text
+from strate.data.tables.cells import EXACT, Cells, moment_text
 from strate.data.tables.column import Column
 from strate.data.tables.dates import COUNTS, DAY, FEATURES, counted_moments, parse_moment
 from strate.data.tables.gaps import may_be_gap
@@ -26,9 +27,17 @@ _NUMBERED = {
 }
 _DATE_WORDS = {"date", "datetime", "timestamp", "dob"}
 _TIME_WORDS = _DATE_WORDS | {"time", "ts", "unix", "epoch", "at", "created", "updated", "when"}
-_STEP_WORDS = {"year", "month", "week", "day", "hour", "minute", "second", "time", "age", "t", "x"}
+#: Quantities that are often measured at even steps.
+_STEP_WORDS = {
+    *("year", "month", "week", "day", "hour", "minute", "second", "ms", "time", "age", "t", "x"),
+    *("altitude", "angle", "depth", "distance", "dose", "frequency", "height", "length", "load"),
+    *("pressure", "price", "speed", "temperature", "voltage", "wavelength", "weight"),
+}
+_LONG_WHOLE = re.compile(r"\s*[-+]?[0-9]{16,80}\s*")
 #: With fewer rows, values can all differ by chance.
 _ROWS_TO_JUDGE = 20
+#: An experiment seldom tries more settings of one quantity.
+_MANY_STEPS = 100
 #: More different values than a short list of choices has.
 _MANY_VALUES = 10
 _REMEMBERED = 20
@@ -55,6 +64,9 @@ def understand(name: str, cells: Cells, notation: Notation, *, guess_role: bool 
     whole = (values == np.floor(values)).all()
     if cells.coded and whole and not parsed.unit:
         return _as_text(name, cells, 0)
+    if are_long_codes(cells, parsed) and not _TIME_WORDS.intersection(words(name)):
+        warning = "its numbers are too long to be exact, so they are codes; see --numeric"
+        return replace(_as_text(name, cells, 0), warning=warning)
     if guess_role:
         if len(values) == len(parsed.values) and values.min() == values.max():
             return Column(name, "left out", "it is the same in every row")
@@ -62,6 +74,9 @@ def understand(name: str, cells: Cells, notation: Notation, *, guess_role: bool 
             return _as_date(name, parsed._replace(values=counted_moments(parsed.values)))
         if whole and (reason := _why_identifier(name, values)):
             return Column(name, "identifier", reason)
+        if whole and (step := _counting_step(name, values)):
+            warning = "it is left out as an identifier; if it is a quantity, --numeric keeps it"
+            return Column(name, "identifier", f"it counts in steps of {step:,}", warning=warning)
     column = as_number(name, parsed)
     if guess_role and whole and not column.warning:
         return replace(column, warning=_identifier_warning(name, values))
@@ -77,6 +92,17 @@ def is_numeric(parsed: Parsed) -> bool:
     if n_strays <= len(values) / 9 or (n_strays == 1 and len(values) >= 3):
         return True
     return len(np.unique(values)) >= max(_MANY_VALUES, 4 * len(strays))
+
+
+def are_long_codes(cells: Cells, parsed: Parsed) -> bool:
+    """Whether whole numbers would lose digits as floats, and also repeat or merge."""
+    values = _present(parsed)
+    if not cells.texts or np.abs(values).max() < EXACT:
+        return False
+    long = {int(text) for text in cells.texts if _LONG_WHOLE.fullmatch(text)}
+    if all(float(number) == number for number in long):
+        return False
+    return len(set(map(float, long))) < len(long) or 2 * len(np.unique(values)) <= len(values)
 
 
 def as_number(name: str, parsed: Parsed) -> Column:
@@ -175,21 +201,36 @@ def _counts_time(name: str, values: Array) -> bool:
 def _why_identifier(name: str, values: Array) -> str:
     count = len(values)
     # Training sees only some of the rows, so their numbers have holes.
-    dense = np.ptp(values) < 2 * count
-    a_step = _STEP_WORDS.intersection(words(name)) and name != "X"  # R's name for row numbers
+    dense = float(values.max()) - float(values.min()) < 2 * count
     if _named_as_identifier(name):
         if (dense or count >= _ROWS_TO_JUDGE) and len(np.unique(values)) >= 0.98 * count:
             return "it numbers the rows" if dense else "it names each row"
-    elif dense and count >= _ROWS_TO_JUDGE and not a_step:
+    elif dense and count >= _ROWS_TO_JUDGE and not _named_as_steps(name):
         return "it numbers the rows" if len(np.unique(values)) == count else ""
     return ""
+
+
+def _counting_step(name: str, values: Array) -> int:
+    """The step of whole numbers such as 10, 20, 30 that only count the rows, or 0."""
+    count = len(values)
+    if count < _ROWS_TO_JUDGE or _named_as_steps(name) or np.abs(values).max() > EXACT:
+        return 0
+    if not (_rise(values) or count >= _MANY_STEPS or _NUMBERED.intersection(words(name)[-1:])):
+        return 0
+    rises = np.diff(np.sort(values).astype(np.int64))
+    step = int(np.gcd.reduce(rises))
+    return step if rises.all() and int(rises.sum()) < 2 * count * step else 0
+
+
+def _rise(values: Array) -> bool:
+    return bool((values[1:] > values[:-1]).all())
 
 
 def _identifier_warning(name: str, values: Array) -> str:
     """For whole numbers that are kept, but may give away the order of a sorted file."""
     if len(values) < _ROWS_TO_JUDGE:
         return ""
-    if (np.diff(values) > 0).all() and not (_STEP_WORDS - {"x"}).intersection(words(name)):
+    if _rise(values) and ("x" in words(name) or not _named_as_steps(name)):
         return "it rises with every row; if it only numbers them, --drop leaves it out"
     if _ID_WORDS.intersection(words(name)[-1:]) - {"index"} and _has_many(values):
         return "its name suggests codes, not quantities; see --drop and --categorical"
@@ -208,6 +249,11 @@ def _in_several_units(cells: Cells) -> bool:
 
 def _sampled(cells: Cells) -> list[str]:
     return [t for t in cells.texts[:: len(cells.texts) // _SAMPLED + 1] if not may_be_gap(t)]
+
+
+def _named_as_steps(name: str) -> bool:
+    singular = {form for word in words(name) for form in (word, word.removesuffix("s"))}
+    return bool(_STEP_WORDS & singular) and name != "X"  # R's name for row numbers
 
 
 def _named_as_identifier(name: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,17 +18,23 @@ Level = str | None
 _NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
 
 
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def level_of(text: str) -> Level:
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    text = tidy(text)
     if _NUMBER.fullmatch(text):  # 7, 7.0 and 007 are one value that passed through three programs
         return number_text(float(text))
     return None if is_gap(text) else text
 
 
-def learn_levels(cells: Cells) -> tuple[list[Level], Array]:
+def learn_levels(
+    cells: Cells, read: Callable[[str], Level] = level_of
+) -> tuple[list[Level], Array]:
     """The levels in order, a gap last, and each cell's place among them."""
     texts, codes = cells.as_texts()
-    found = [*map(level_of, texts), None]
+    found = [*map(read, texts), None]
     found = _respelt(found, np.bincount(codes % len(found), minlength=len(found)).tolist())
     present = set(found if (codes < 0).any() else found[:-1])
     levels = sorted(present, key=lambda level: (level is None, level))
@@ -39,23 +45,39 @@ def learn_levels(cells: Cells) -> tuple[list[Level], Array]:
 def match_levels(cells: Cells, levels: Sequence[Level]) -> Array:
     """Each cell's place among the levels, or -1."""
     texts, codes = cells.as_texts()
-    found = [*map(level_of, texts), None]
+    found = [*map(level_of, texts), *[None] * bool((codes < 0).any())]
+    return np.asarray(np.array(nearest(found, levels), np.int32)[codes])
+
+
+def nearest(found: Sequence[Level], levels: Sequence[Level], *, gaps: bool = True) -> list[int]:
+    """The place of the level that is spelt most like each one found, or -1.
+
+    With `gaps`, one word for a gap can stand for another.
+    """
     exact = {level: place for place, level in enumerate(levels)}
     places = [exact.get(level, -1) for level in found]
-    if -1 in (places if (codes < 0).any() else places[:-1]):
-        loose = {_loosely(level): place for level, place in exact.items()}
-        places = [exact[f] if f in exact else loose.get(_loosely(f), -1) for f in found]
-    return np.asarray(np.array(places, np.int32)[codes])
+    for key in (_as_word, _loosely):
+        if -1 in places:
+            keyed = {key(level): place for level, place in exact.items()}
+            if not gaps:
+                keyed.pop(None, None)
+            pairs = zip(found, places, strict=True)
+            places = [keyed.get(key(level), -1) if at < 0 else at for level, at in pairs]
+    return places
 
 
 def _respelt(found: list[Level], counts: list[int]) -> list[Level]:
     """Male, male and MALE become the commonest of them. Short codes such as Aa and AA do not."""
-    keys = [_folded(level) if level and _is_word(level) else level for level in found]
+    keys = list(map(_as_word, found))
     if len(set(keys)) == len(set(found)):
         return found
     ranked = sorted(zip(counts, found, keys, strict=True), key=lambda x: (x[0], x[1] or ""))
     spellings = {key: level for _, level, key in ranked}
     return [spellings[key] for key in keys]
+
+
+def _as_word(level: Level) -> Level:
+    return _folded(level) if level and _is_word(level) else level
 
 
 def _folded(level: str) -> str:

@@ -8,10 +8,16 @@ import numpy as np
 from strate import options
 from strate.arrays import Array
 from strate.data.tables.cells import Cells
+from strate.data.tables.classes import (
+    NO_LABEL,
+    equal_as_numbers,
+    label_of,
+    learn_classes,
+    match_classes,
+)
 from strate.data.tables.column import Column
-from strate.data.tables.gaps import may_be_gap
-from strate.data.tables.kinds import as_number, is_numeric, mostly_dates
-from strate.data.tables.levels import learn_levels, level_of, match_levels
+from strate.data.tables.gaps import is_gap
+from strate.data.tables.kinds import are_long_codes, as_number, is_numeric, mostly_dates
 from strate.data.tables.limits import MAX_CLASSES
 from strate.data.tables.names import listed, words
 from strate.data.tables.parsing import Parsed, parse_numbers
@@ -21,7 +27,7 @@ from strate.errors import DataError
 _USUAL_NAMES = ("target", "label", "class", "y")
 _FEW_CLASSES = 20
 _ROWS_PER_CLASS = 5
-_WHOLE = re.compile(r"0|-?[1-9]\d{0,17}")
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 class Target(NamedTuple):
@@ -34,6 +40,20 @@ class Target(NamedTuple):
     def task(self) -> str:
         return "regression" if self.classes is None else "classification"
 
+    @property
+    def notes(self) -> list[str]:
+        """Each close call in reading the target, and how to reverse it."""
+        labels = [] if self.classes is None else list(map(str, self.classes.tolist()))
+        notes = []
+        if unread := listed(self.column.unread[:3]):
+            advice = " To keep such a class, rename it in the file." * bool(labels)
+            notes.append(f"Rows whose target is {unread} have no target.{advice}")
+        if kept := listed(filter(is_gap, labels)):
+            notes.append(f"{kept} is taken as a class. If it marks a gap, empty those cells.")
+        if twins := equal_as_numbers(labels):
+            notes.append(f"{listed(twins)} are two classes. If they are one, spell them alike.")
+        return notes
+
     def read(self, table: Table) -> tuple[Array, Array]:
         """The rows that have a target, and its value or class index (-1 if unknown) in each."""
         cells = table.columns[table.index.require(self.column.name, "to compare predictions with")]
@@ -41,9 +61,8 @@ class Target(NamedTuple):
             values = self.column.parse(cells, table.notation).values
             present = ~np.isnan(values)
         else:
-            values = match_levels(cells, [level_of(str(label)) for label in self.classes.tolist()])
-            blank = np.array([may_be_gap(text) for text in cells.texts], bool)
-            present = (values >= 0) | ~cells.spread(blank, ~np.isfinite(cells.numbers))
+            values = match_classes(cells, list(map(str, self.classes.tolist())))
+            present = values != NO_LABEL
         if not present.any():
             raise DataError(f"No row has a value for {self.column.name!r}.")
         return np.flatnonzero(present), values[present]
@@ -71,41 +90,55 @@ def learn_target(table: Table, place: int, task: str | None = None) -> Target:
                 f"Regression needs numbers, but {name!r} holds {listed(list(parsed.strays)[:3])}."
             )
         return _as_classes(name, cells, numeric=False, asked=task is not None)
-    if task == "classification" or (task is None and _looks_like_classes(name, parsed)):
+    if task == "classification" or (task is None and _looks_like_classes(name, cells, parsed)):
         return _as_classes(name, cells, numeric=True, asked=task is not None)
     if np.nanmin(parsed.values) == np.nanmax(parsed.values):
         raise DataError(f"{name!r} is the same in every row: there is nothing to learn.")
     return Target(as_number(name, parsed.settled(name)), None)
 
 
-def _looks_like_classes(name: str, parsed: Parsed) -> bool:
+def spelling_matters(cells: Cells) -> bool:
+    """Whether a reader that made numbers of this target may have merged 1.1 with 1.10."""
+    values = np.unique(cells.numbers)
+    return len(values) <= MAX_CLASSES and bool((np.floor(values) < values).any())
+
+
+def _looks_like_classes(name: str, cells: Cells, parsed: Parsed) -> bool:
+    if parsed.unit:
+        return False
+    if are_long_codes(cells, parsed):
+        return True
     present = parsed.values[~np.isnan(parsed.values)]
     values = np.unique(present)
-    if (values != np.floor(values)).any() or parsed.unit:
-        return False
     few = len(values) <= _FEW_CLASSES or bool({"class", "label", "category"} & set(words(name)))
-    return len(values) <= 2 or (few and len(present) >= _ROWS_PER_CLASS * len(values))
+    repeated = len(values) <= 2 or (few and len(present) >= _ROWS_PER_CLASS * len(values))
+    if (values == np.floor(values)).all():
+        return repeated
+    if repeated and (twins := equal_as_numbers(set(map(label_of, cells.as_texts()[0])))):
+        raise DataError(
+            f"{name!r} holds both {twins[0]!r} and {twins[1]!r}. Give --task classification if "
+            "they are two labels, or --task regression if they are one number."
+        )
+    return False
 
 
 def _as_classes(name: str, cells: Cells, *, numeric: bool, asked: bool) -> Target:
-    levels, codes = learn_levels(cells)
-    labels = [x for x in levels if x is not None and not (numeric and may_be_gap(x))]
+    (labels, gaps), n_rows = learn_classes(cells, numeric=numeric), len(cells.numbers)
     if len(labels) < 2:
         holds = f"is {labels[0]!r} in every row" if labels else "has no values"
-        raise DataError(f"{name!r} {holds}: there is nothing to learn.")
+        apart = f", apart from gaps ({listed(gaps)})" if gaps else ""
+        raise DataError(f"{name!r} {holds}{apart}: there is nothing to learn.")
     if len(labels) > MAX_CLASSES:
         raise DataError(
             f"{name!r} has {len(labels):,} different values; the limit for classes is "
             f"{MAX_CLASSES:,}. For quantities, use --task regression."
         )
-    if not asked and len(labels) > max(_FEW_CLASSES, len(codes) / 2):
+    if not asked and len(labels) > max(_FEW_CLASSES, n_rows / 2):
         raise DataError(
-            f"{name!r} holds {len(labels):,} different texts in {len(codes):,} rows, such as "
+            f"{name!r} holds {len(labels):,} different texts in {n_rows:,} rows, such as "
             f"{listed(labels[:3])}. If these are classes, give --task classification."
         )
-    # A code such as 007 is matched as a number, but written back as it came.
-    padded = {level_of(text): text.strip() for text in cells.texts if text.strip().isdecimal()}
-    classes: list[Any] = [padded.get(label, label) for label in labels]
-    if all(_WHOLE.fullmatch(label) for label in classes):
-        classes = list(map(int, classes))
-    return Target(Column(name, "category"), np.array(sorted(classes)))
+    classes: list[Any] = labels
+    if all(_WHOLE.fullmatch(label) for label in labels):
+        classes = list(map(int, labels))
+    return Target(Column(name, "category", unread=gaps), np.array(sorted(classes)))
