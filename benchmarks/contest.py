@@ -1,10 +1,11 @@
-"""Timing libraries on one workload, in turns, so that they share the machine's moods."""
+"""Timing libraries on one job, in turns, so that they share the machine's moods."""
 
 import json
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from statistics import median
 from typing import NamedTuple
@@ -12,42 +13,56 @@ from typing import NamedTuple
 #: Time for a library's idle threads to stop spinning before the next one's turn.
 REST_SECONDS = 0.15
 
+#: What is timed. It may return a function, which is not timed, that gives its accuracy.
+Task = Callable[[], Callable[[], float] | None]
+
+
+class Job(NamedTuple):
+    """A row of a suite. The suite's module has `prepare(name, library, cores) -> Task | None`."""
+
+    libraries: tuple[str, ...]
+    #: How often the task runs in a turn: a very short one needs many.
+    calls: int = 1
+    #: The arithmetic that a dense implementation does, and its type.
+    flops: Callable[[], tuple[float, str]] | None = None
+
 
 class Result(NamedTuple):
     seconds: float
-    accuracy: float
+    accuracy: float | None
 
 
-def contest(workload: str, libraries: dict[str, str], rounds: int) -> dict[str, Result]:
-    """Median times, by display name. A peer gets the better of one core and all of them."""
+def contest(module: str, name: str, job: Job, rounds: int) -> dict[str, Result]:
+    """Median times, by library. A peer gets the better of one core and all of them."""
     cores = os.cpu_count() or 1
     entries = [
-        (adapter, count)
-        for adapter, name in libraries.items()
-        for count in ({cores} if name == "Strate" else {1, cores})
+        (library, count)
+        for library in job.libraries
+        for count in ({cores} if library == "Strate" else {1, cores})
     ]
-    calls: dict[tuple[str, int], list[Result]] = {entry: [] for entry in entries}
+    turns: dict[tuple[str, int], list[Result]] = {entry: [] for entry in entries}
     with ExitStack() as stack:
-        workers = {entry: stack.enter_context(_start(workload, *entry)) for entry in entries}
+        workers = {entry: stack.enter_context(_start(module, name, *entry)) for entry in entries}
         for _ in range(1 + rounds):
             for entry, worker in workers.items():
                 time.sleep(REST_SECONDS)
-                print(file=worker.stdin, flush=True)
+                print(job.calls, file=worker.stdin, flush=True)
                 if answer := json.loads(worker.stdout.readline()):
-                    calls[entry].append(Result(**answer))
+                    turns[entry].append(Result(*answer))
     results: dict[str, Result] = {}
-    for (adapter, _), made in calls.items():
+    for (library, _), made in turns.items():
         if warm := made[1:]:
-            result = Result(median(call.seconds for call in warm), warm[-1].accuracy)
-            results[libraries[adapter]] = min(result, results.get(libraries[adapter], result))
+            result = Result(median(turn.seconds for turn in warm), warm[-1].accuracy)
+            if library not in results or result.seconds < results[library].seconds:
+                results[library] = result
     return results
 
 
-def speed_up(results: dict[str, Result]) -> float:
-    fastest_peer = min(result.seconds for name, result in results.items() if name != "Strate")
-    return fastest_peer / results["Strate"].seconds
+def speed_up(results: dict[str, Result]) -> float | None:
+    peers = [result.seconds for library, result in results.items() if library != "Strate"]
+    return min(peers) / results["Strate"].seconds if peers else None
 
 
-def _start(workload: str, adapter: str, cores: int) -> subprocess.Popen[str]:
-    command = [sys.executable, "-m", "benchmarks.worker", adapter, workload, str(cores)]
+def _start(module: str, name: str, library: str, cores: int) -> subprocess.Popen[str]:
+    command = [sys.executable, "-m", "benchmarks.worker", module, name, library, str(cores)]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)

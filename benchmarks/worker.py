@@ -1,6 +1,6 @@
-"""One library on one workload, in a process of its own: `worker LIBRARY WORKLOAD CORES`.
+"""One library on one job, in a process of its own: `worker MODULE JOB LIBRARY CORES`.
 
-For each line that it reads, it trains once and writes a line of JSON.
+For each number that it reads, it runs the task that often and writes a line of JSON.
 """
 
 import json
@@ -10,22 +10,18 @@ import time
 from importlib import import_module
 
 
-def main(library: str, name: str, cores: str) -> None:
+def main(module: str, name: str, library: str, cores: str) -> None:
     if hasattr(os, "sched_setaffinity"):  # before any library sizes its pool of threads
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(cores)])
-    from benchmarks.workloads import WORKLOADS, load
-
-    data = load(WORKLOADS[name])
-    adapter = import_module(f"benchmarks.adapters.with_{library}")
-    fit = adapter.prepare(WORKLOADS[name], data, int(cores))
-    for _ in sys.stdin:
+    task = import_module(module).prepare(name, library, int(cores))
+    for calls in map(int, sys.stdin):
         result = None
-        if fit is not None:
+        if task is not None:
             began = time.perf_counter()
-            predict = fit()
-            seconds = time.perf_counter() - began
-            accuracy = float((predict(data.X_test) == data.y_test).mean())
-            result = {"seconds": seconds, "accuracy": accuracy}
+            for _ in range(calls):
+                accuracy = task()
+            seconds = (time.perf_counter() - began) / calls
+            result = seconds, accuracy() if callable(accuracy) else None
         print(json.dumps(result), flush=True)
 
 

@@ -3,8 +3,8 @@ from collections.abc import Callable
 
 from sklearn.neural_network import MLPClassifier
 
-from benchmarks.adapters import Fit, Predict
-from benchmarks.workloads import Data, Workload
+from benchmarks.training.adapter import Fit, Predict
+from benchmarks.training.workloads import Data, Workload
 
 ACTIVATIONS = {"relu": "relu", "tanh": "tanh", "sigmoid": "logistic"}
 
@@ -15,7 +15,7 @@ def prepare(workload: Workload, data: Data, cores: int) -> Fit | None:
 
 
 def fitting(estimator: Callable, workload: Workload, data: Data, **options: float) -> Fit | None:
-    if workload.activation not in ACTIVATIONS:
+    if workload.activation not in ACTIVATIONS or workload.dropout:
         return None
     warnings.simplefilter("ignore")
 

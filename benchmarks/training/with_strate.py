@@ -1,8 +1,8 @@
 """The whole public call is timed: building the network, checking the data, planning."""
 
 import strate
-from benchmarks.adapters import Fit, Predict
-from benchmarks.workloads import Data, Workload
+from benchmarks.training.adapter import Fit, Predict
+from benchmarks.training.workloads import Data, Workload
 
 
 def prepare(workload: Workload, data: Data, cores: int) -> Fit:
@@ -20,6 +20,7 @@ def prepare(workload: Workload, data: Data, cores: int) -> Fit:
             learning_rate=workload.learning_rate,
             batch_size=workload.batch_size,
             epochs=workload.epochs,
+            dropout=workload.dropout,
         )
         return network.predict
 
