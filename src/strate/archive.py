@@ -7,7 +7,7 @@ import secrets
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
@@ -21,9 +21,15 @@ from strate.errors import DataError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 VERSION = 1
+#: The one kind of archive that is not a model.
+CHECKPOINT = "checkpoint"
 # One entry holds all the metadata, since safetensors writes several in no fixed order.
 _KEY = "strate"
 _HEADER_START = b'{"__metadata__":{"strate"'
+_MISREADINGS = (
+    *(TypeError, ValueError, AttributeError, IndexError, OverflowError, RecursionError),
+    SafetensorError,
+)
 
 
 class Archive(NamedTuple):
@@ -54,15 +60,28 @@ def write(archive: Archive, path: PathLike) -> None:
         file.write(content)
 
 
-def read(path: PathLike) -> Archive:
+def read(path: PathLike, wanted: str = "model") -> Archive:
+    """`wanted` is "model", for any kind of model, or `CHECKPOINT`."""
+    content = _read(path, wanted)
+    if wanted == CHECKPOINT != content.kind:
+        raise DataError(f"{path} holds a model, not a checkpoint.")
+    if wanted != CHECKPOINT == content.kind:
+        raise DataError(
+            f"{path} is a checkpoint, not a model. Run the training that made it again: that goes "
+            "on from where it was, and gives the model."
+        )
+    return content
+
+
+def _read(path: PathLike, wanted: str) -> Archive:
     with Path(path).open("rb") as file:
         start = file.read(8 + len(_HEADER_START))[8:]
-    foreign = DataError(f"{path} is not a Strate model file.")
+    foreign = DataError(f"{path} is not a Strate {wanted} file.")
     try:
         opened: Any = safe_open(path, framework="numpy")
     except SafetensorError as error:
         if not start:
-            raise DataError(f"{path} is truncated, or is not a Strate model file.") from error
+            raise DataError(f"{path} is truncated, or is not a Strate {wanted} file.") from error
         if _HEADER_START.startswith(start):
             raise DataError(f"{path} is truncated or damaged. Copy or save it again.") from error
         raise foreign from error
@@ -90,7 +109,7 @@ def interpreting(path: PathLike) -> Iterator[None]:
         yield
     except KeyError as error:
         raise DataError(f"{path} is damaged: it lacks {error}.") from error
-    except (TypeError, ValueError, AttributeError, RecursionError, SafetensorError) as error:
+    except _MISREADINGS as error:
         raise DataError(f"{path} is damaged: {error}") from error
 
 
@@ -114,15 +133,25 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def check_writable(path: PathLike) -> None:
-    """Raise now the error that `replacing` would raise later."""
-    with _draft_of(path):
-        pass
+    """Raise now the error that `replacing` would raise later.
+
+    Drafts of `path` that a killed process left behind are removed, so that they do not pile up.
+    """
+    with _draft_of(path) as (_, target):
+        for stale in target.parent.glob(_draft_name(target, "*")):
+            with suppress(OSError):  # it may be another user's
+                stale.unlink()
+
+
+def _draft_name(target: Path, mark: str) -> str:
+    # The target's own name may be as long as a name can be.
+    return f".strate-{zlib.crc32(os.fsencode(target.name)):08x}-{mark}.tmp"
 
 
 @contextmanager
 def _draft_of(path: PathLike) -> Iterator[tuple[Path, Path]]:
     target = Path(os.path.realpath(path))
-    draft = target.parent / f".strate-{secrets.token_hex(8)}.tmp"
+    draft = target.parent / _draft_name(target, secrets.token_hex(8))
     try:
         if Path(path).exists() and not target.is_file():
             raise OSError(errno.EINVAL, "it is a folder or a device, not a file")

@@ -1,5 +1,6 @@
 """Arguments that several subcommands take."""
 
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
@@ -27,11 +28,19 @@ PartName = Annotated[
 ]
 
 
-def check_outputs(out: Path | None, report: Path | None, *inputs: str | Path | None) -> None:
-    check_out(out, *inputs)
-    check_out(report, *inputs, flag="--report")
-    if out and report and out.resolve() == report.resolve():
-        raise SettingError(f"--out and --report are both {out}. Give each its own name.")
+def check_outputs(
+    out: Path | None,
+    report: Path | None,
+    *inputs: str | Path | None,
+    checkpoint: Path | None = None,
+) -> None:
+    outputs = {"--out": out, "--report": report, "--checkpoint": checkpoint}
+    given = {flag: path for flag, path in outputs.items() if path}
+    for flag, path in given.items():
+        check_out(path, *inputs, flag=flag)
+    for (flag, path), (other_flag, other) in combinations(given.items(), 2):
+        if path.resolve() == other.resolve():
+            raise SettingError(f"{flag} and {other_flag} are both {path}. Give each its own name.")
 
 
 def check_out(out: Path | None, *inputs: str | Path | None, flag: str = "--out") -> None:

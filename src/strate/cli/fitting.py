@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from strate.analysis.diagnosis import Finding
@@ -77,6 +78,8 @@ class Run(NamedTuple):
         network, history, problem = self.model.network, self.history, self.problem
         rows = f"{len(problem.training.X):,} rows to train on"
         ending = f"{counted(history.epochs, 'epoch')} in {history.seconds:.1f} s"
+        if history.resumed:
+            ending += f"; {history.resumed:,} from the checkpoint"
         if problem.validation:
             chosen = "run" if self.sweep else "epoch"
             rows += f", {len(problem.validation.X):,} to choose the best {chosen}"
@@ -94,7 +97,13 @@ class Run(NamedTuple):
         }
 
 
-def fit(problem: Problem, model: Model, given: dict[str, Any], threads: int | None) -> Run:
+def fit(
+    problem: Problem,
+    model: Model,
+    given: dict[str, Any],
+    threads: int | None,
+    checkpoint: Path | None,
+) -> Run:
     check_fit(model, problem.test)  # now, and not once the training is done
     settings = recipe.training_settings(
         given, model.network, len(problem.training.X), validated=problem.validation is not None
@@ -111,6 +120,7 @@ def fit(problem: Problem, model: Model, given: dict[str, Any], threads: int | No
                 validation=validation,
                 threads=threads,
                 callback=show,
+                checkpoint=checkpoint,
                 **settings,
             )
         except DivergenceError as error:

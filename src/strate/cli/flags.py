@@ -1,5 +1,6 @@
 """The flags that `train` and `sweep` share, and their meaning in Python."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -43,6 +44,10 @@ Nesterov = Annotated[bool, of_training("Nesterov's form of momentum.", "--nester
 ClipNorm = Annotated[float | None, of_training("The largest norm of a gradient.")]
 Patience = Annotated[
     int | None, of_training("Stop after this many epochs without gain; keep the best.", min=1)
+]
+Checkpoint = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Keep progress here. The same command again resumes."),
 ]
 
 _AS_THEY_ARE = (

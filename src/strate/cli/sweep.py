@@ -37,6 +37,7 @@ def sweep(
         Path | None, typer.Option(metavar="MODEL", help="Save the best model here.")
     ] = None,
     report: Report = None,
+    checkpoint: flags.Checkpoint = None,
     activation: flags.Activation = None,
     init: flags.Init = None,
     layer_norm: flags.LayerNorm = False,
@@ -67,7 +68,7 @@ def sweep(
     from strate.cli.sweeping import fit_best
     from strate.data.sources import open_dataset
 
-    check_outputs(out, report, data, test)
+    check_outputs(out, report, data, test, checkpoint=checkpoint)
     given = flags.given_settings(context.params)
     for name in given.keys() & {"learning_rate", "l2", "weight_decay", "dropout", "seed"}:
         given[name] = parse_numbers(name, given[name], whole=name == "seed")
@@ -81,4 +82,6 @@ def sweep(
     test_data = None if test is None else open_dataset(test)
     problem = pose(open_dataset(data), test_data, task, given["seed"][0], validate=True)
     given["hidden"] = shapes or [tuple(hidden_widths(problem.training.X.shape[1]))]
-    deliver(fit_best(problem, network_options, given, jobs), out, report, as_json=as_json)
+    deliver(
+        fit_best(problem, network_options, given, jobs, checkpoint), out, report, as_json=as_json
+    )

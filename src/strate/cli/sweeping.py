@@ -1,6 +1,7 @@
 """The runs of `strate sweep`."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
 from strate.cli import recipe, terminal
@@ -15,7 +16,11 @@ _AROUND = (10, 3, 1, 0.3, 0.1)
 
 
 def fit_best(
-    problem: Problem, network_options: dict[str, Any], given: dict[str, Any], jobs: int | None
+    problem: Problem,
+    network_options: dict[str, Any],
+    given: dict[str, Any],
+    jobs: int | None,
+    checkpoint: Path | None,
 ) -> Run:
     """The best run, with the sweep that it won. In `given`, the values to try are lists."""
     lists = {name: values for name, values in given.items() if isinstance(values, list)}
@@ -45,6 +50,7 @@ def fit_best(
             baseline=all(given["hidden"]),
             n_jobs=jobs,
             on_trial=show,
+            checkpoint=checkpoint,
             init=network_options["init"],
             **settings | varied,
         )

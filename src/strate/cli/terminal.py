@@ -52,7 +52,7 @@ def _shown(value: Any) -> str:
 def epoch_progress(epochs: int) -> Iterator[Callable[["History"], None] | None]:
     """A callback for `train` that moves a bar, or None when nobody is watching."""
     with _bar("Epoch", epochs) as step:
-        yield step and (lambda history: step(f"loss {history.loss[-1]:.4g}"))
+        yield step and (lambda history: step(f"loss {history.loss[-1]:.4g}", history.epochs))
 
 
 @contextmanager

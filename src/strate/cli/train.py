@@ -23,6 +23,7 @@ def train(
     task: flags.Task = None,
     out: Annotated[Path | None, typer.Option(metavar="MODEL", help="Save the model here.")] = None,
     report: Report = None,
+    checkpoint: flags.Checkpoint = None,
     hidden: Annotated[str | None, of_network("Hidden widths, such as 128,64, or none.")] = None,
     activation: flags.Activation = None,
     init: flags.Init = None,
@@ -58,7 +59,7 @@ def train(
     from strate.cli.recipe import hidden_widths
     from strate.data.sources import open_dataset
 
-    check_outputs(out, report, data, test)
+    check_outputs(out, report, data, test, checkpoint=checkpoint)
     given = flags.given_settings(context.params)
     widths = None if hidden is None else parse_widths(hidden)
     network_options = flags.network_options(context.params, linear=widths == [])
@@ -73,4 +74,4 @@ def train(
     problem = pose(open_dataset(data), test_data, task, seed, validate=validate)
     widths = hidden_widths(problem.training.X.shape[1]) if widths is None else widths
     model = problem.new_model(widths, seed=seed, **network_options)
-    deliver(fit(problem, model, given, threads), out, report, as_json=as_json)
+    deliver(fit(problem, model, given, threads, checkpoint), out, report, as_json=as_json)

@@ -4,16 +4,17 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from strate import options
+from strate.archive import PathLike
 from strate.arrays import Rows
 from strate.engine.threads import at_most
 from strate.errors import DataError, SettingError
 from strate.inputs import Examples, check_examples
 from strate.network import Network
+from strate.training.checkpoint import Checkpoint
 from strate.training.history import History
 from strate.training.loop import Callback, Run
 from strate.training.schedules import Schedule
-from strate.training.settings import DEFAULT_DECAY, DEFAULT_RATES, Settings, fresh_seed
+from strate.training.settings import Settings, fresh_seed
 
 
 def train(
@@ -42,6 +43,7 @@ def train(
     seed: int | None = Settings.seed,
     threads: int | None = None,
     callback: Callback | None = None,
+    checkpoint: PathLike | None = None,
 ) -> History:
     """Train a network in place, and return the record of the run.
 
@@ -70,20 +72,22 @@ def train(
         seed: Fixes the shuffles and the dropout. None draws a new one.
         threads: The most to use; by default the cores available. It never changes the result.
         callback: Called with the history after each epoch. Returning True stops the run.
+        checkpoint: A file that keeps the run's progress. The same call again goes on from there,
+            and ends with the same bits as an unbroken run.
 
     Raises:
         DivergenceError: The loss or the weights became non-finite, or the loss kept growing.
-        DataError, SettingError: Before any training, for data or options that cannot be used.
+        DataError, SettingError: Before any training, for data or options that cannot be used,
+            or for the checkpoint of another run.
     """
     if not isinstance(network, Network):
         raise SettingError(f"train takes a Network first; got {type(network).__name__}.")
     if callback is not None and not callable(callback):
         raise SettingError("callback must be a function that takes the history.")
-    default_rate = DEFAULT_RATES[options.choice("optimizer", optimizer, DEFAULT_RATES)]
-    default_decay = DEFAULT_DECAY if optimizer == "adamw" else 0.0
-    settings = Settings(
+    kept = Checkpoint.at(checkpoint)
+    settings = Settings.of(
         optimizer=optimizer,
-        learning_rate=default_rate if learning_rate is None else learning_rate,
+        learning_rate=learning_rate,
         batch_size=batch_size,
         epochs=epochs,
         momentum=momentum,
@@ -91,20 +95,20 @@ def train(
         beta1=beta1,
         beta2=beta2,
         epsilon=epsilon,
-        weight_decay=default_decay if weight_decay is None else weight_decay,
+        weight_decay=weight_decay,
         schedule=schedule,
         l2=l2,
         clip_norm=clip_norm,
         dropout=dropout,
         patience=patience,
         shuffle=shuffle,
-        seed=fresh_seed() if seed is None else seed,
+        seed=kept.seed(fresh_seed()) if kept and seed is None else seed,
         threads=threads,
     )
     with at_most(threads):
         examples = check_examples(network.architecture, X, y, sample_weight)
         run = Run(network, examples, settings, check_validation(network, validation))
-    return run.train(callback)
+    return run.train(callback, kept)
 
 
 def check_validation(network: Network, validation: tuple[Any, ...] | None) -> Examples | None:

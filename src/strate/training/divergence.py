@@ -17,7 +17,7 @@ HOPELESS = 1e9
 
 class GrowthWatch:
     def __init__(self, network: Network, examples: Examples) -> None:
-        self._start, self._examples = network.copy(), examples
+        self.start, self._examples = network.copy(), examples
 
     def evidence(self, losses: list[float], first_batch: float) -> str | None:
         """What shows that the loss has grown for good, if anything does."""
@@ -34,7 +34,7 @@ class GrowthWatch:
     @cached_property
     def _starting_loss(self) -> float:
         # The first batch may have been an easy one, or the network trained already.
-        return max(score(self._start, self._examples).loss, blank_loss(self._start, self._examples))
+        return max(score(self.start, self._examples).loss, blank_loss(self.start, self._examples))
 
 
 def non_finite(loss: float) -> str:

@@ -26,6 +26,9 @@ class Candidate(NamedTuple):
     #: Arguments for `train`.
     settings: dict[str, Any]
 
+    def checked_settings(self) -> Settings:
+        return Settings.of(**{name: x for name, x in self.settings.items() if name in _CAN_VARY})
+
 
 def candidates(network: Network, given: dict[str, Any]) -> list[Candidate]:
     for name in given:

@@ -24,6 +24,8 @@ class History:
     #: "completed", "patience", "callback", "interrupted" or "diverged"; "running" until then.
     stop_reason: str = "running"
     seconds: float = field(default=0.0, compare=False)
+    #: The epochs that came from a checkpoint.
+    resumed: int = field(default=0, compare=False)
 
     @property
     def epochs(self) -> int:

@@ -4,18 +4,23 @@ import math
 import time
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from strate import options
 from strate.arrays import Array
 from strate.engine.step import Step
 from strate.engine.threads import thread_count
 from strate.errors import InterruptedWarning, SettingError
 from strate.inputs import Examples, check_finite
 from strate.network import Network
+from strate.parameters import Parameters
+from strate.training import origins, states
+from strate.training.checkpoint import Checkpoint, State
 from strate.training.divergence import GrowthWatch, divergence_error, non_finite
 from strate.training.history import History
+from strate.training.resuming import keeping
 from strate.training.scoring import Score, score
 from strate.training.settings import Settings
 
@@ -31,6 +36,9 @@ class Run:
     A subclass can follow other conventions by replacing `step`, `arrange` and `stop_reason`.
     `rows` are the examples to visit: by default those that count, so that a weight of zero is
     the same as leaving the row out.
+
+    To be checkpointed, a subclass that carries more from one epoch to the next extends `state`
+    and `restore`, and one that reads other data replaces `data_origin`.
     """
 
     def __init__(
@@ -67,6 +75,8 @@ class Run:
         self._growth = GrowthWatch(network, self.examples)
         self._first_batch_loss = math.nan
         self._best_values: Array | None = None
+        #: What `stop_reason` last answered.
+        self._ending: str | None = None
 
     #: The mean weight. Dividing by it, not by each batch's own, leaves no bias in small batches.
     weight_unit = 1.0
@@ -96,11 +106,12 @@ class Run:
         """Set the order of the examples, and each batch's rate, scale and penalty."""
         settings, n_batches = self.settings, len(self.rates)
         shuffles = settings.shuffle and n_batches > 1
-        if epoch == 0 or shuffles:
+        first = epoch in (0, self.history.resumed)
+        if first or shuffles:
             self.trainer.order[:] = self.rows
         if shuffles:
             self.trainer.shuffle(epoch)
-        if epoch == 0:
+        if first:
             self.rates[:] = settings.learning_rate
             self.scales[:] = 1 / (self.batch_rows * self.weight_unit)
             self.penalties[:] = 2 * settings.l2
@@ -118,18 +129,29 @@ class Run:
             return "patience"
         return None
 
-    def train(self, callback: Callback | None = None) -> History:
+    def train(
+        self, callback: Callback | None = None, checkpoint: Checkpoint | None = None
+    ) -> History:
+        with keeping(self, checkpoint) as keep:
+            history = self._run_epochs(callback, keep)
+        if history.stop_reason == "interrupted":
+            message = f"Interrupted in epoch {history.epochs + 1}; the model keeps what it learnt."
+            warnings.warn(message, InterruptedWarning, stacklevel=3)
+        return history
+
+    def _run_epochs(self, callback: Callback | None, keep: Callable[[bool], None]) -> History:
         history, began = self.history, time.perf_counter() - self.history.seconds
         try:
-            reason = None
+            reason = self._ending
             while reason is None and history.epochs < self.settings.epochs:
-                reason = self.stop_reason(self.run_epoch())
+                reason = self._ending = self.stop_reason(self.run_epoch())
                 history.seconds = time.perf_counter() - began
                 if callback is not None:
                     answer = callback(history)
                     self.trainer.refresh()
                     if answer is True or answer is np.True_:
                         reason = reason or "callback"
+                keep(reason is not None or history.epochs == self.settings.epochs)
             history.stop_reason = reason or "completed"
         except KeyboardInterrupt:
             self.trainer.commit()
@@ -138,9 +160,6 @@ class Run:
             history.seconds = time.perf_counter() - began
         if self._best_values is not None:
             self.network.store.values[:] = self._best_values
-        if history.stop_reason == "interrupted":
-            message = f"Interrupted in epoch {history.epochs + 1}; the model keeps what it learnt."
-            warnings.warn(message, InterruptedWarning, stacklevel=3)
         return history
 
     def run_epoch(self) -> Score | None:
@@ -191,6 +210,52 @@ class Run:
             history.best_epoch = history.epochs
             if self.settings.patience is not None:
                 self._best_values = self.network.store.values.copy()
+
+    def data_origin(self) -> dict[str, Any]:
+        """Names, each with a value that JSON can hold and that changes if the data does."""
+        return origins.of_examples(self.examples, self.validation)
+
+    def state(self) -> State:
+        """A copy of all that the next epoch starts from."""
+        architecture, best = self.network.architecture, self._best_values
+        moments = [Parameters(architecture) for _ in self._moment_planes]
+        for plane, store in zip(self._moment_planes, moments, strict=True):
+            self.trainer.workspaces[0].write(plane, store)
+        return {
+            "parameters": states.pack_values(architecture, self.network.store.values),
+            "best": None if best is None else states.pack_values(architecture, best),
+            "start": self._growth.start.store.arrays(),
+            "moments": [store.arrays() for store in moments],
+            "updates": self.trainer.n_updates,
+            "history": states.pack_history(self.history),
+            "first_batch_loss": np.array([self._first_batch_loss]),
+            "ending": self._ending,
+        }
+
+    def restore(self, state: State) -> None:
+        """Take up what `state` gave. The network changes last, when nothing more can fail."""
+
+        def unpack(arrays: list[Array]) -> Parameters:
+            return states.unpack_values(self.network.architecture, arrays)
+
+        self.history = states.unpack_history(state["history"], self.settings)
+        self.history.resumed = self.history.epochs
+        self.trainer.n_updates = options.whole("updates", state["updates"], least=0)
+        self._first_batch_loss = states.unpack_floats(state["first_batch_loss"], 1).item()
+        self._ending = None if state["ending"] is None else str(state["ending"])
+        self._best_values = None if state["best"] is None else unpack(state["best"]).values
+        self._growth.start.store.values[:] = unpack(state["start"]).values
+        for plane, store in zip(self._moment_planes, map(unpack, state["moments"]), strict=True):
+            for workspace in self.trainer.workspaces:
+                workspace.read(plane, store)
+        self.network.store.values[:] = unpack(state["parameters"]).values
+        self.trainer.refresh()
+
+    @property
+    def _moment_planes(self) -> range:
+        from strate.engine.workspace import FIRST_MOMENT
+
+        return range(FIRST_MOMENT, FIRST_MOMENT + self.trainer.step.n_moments)
 
     def _new_trainer(self) -> "Trainer":
         from strate.engine.trainer import Trainer  # this imports Numba, which takes a while

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import Any, Self
 
 from strate import options
 from strate.errors import SettingError
@@ -54,6 +55,20 @@ class Settings:
         if self.schedule is not None and not callable(self.schedule):
             options.choice("schedule", self.schedule, SCHEDULES)
         self._refuse_idle_options()
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """From options as `train` takes them, where None may ask for a default."""
+        optimizer = options.choice(
+            "optimizer", given.get("optimizer", cls.optimizer), DEFAULT_RATES
+        )
+        if given.get("learning_rate") is None:
+            given["learning_rate"] = DEFAULT_RATES[optimizer]
+        if given.get("weight_decay") is None:
+            given["weight_decay"] = DEFAULT_DECAY if optimizer == "adamw" else 0.0
+        if given.get("seed", cls.seed) is None:
+            given["seed"] = fresh_seed()
+        return cls(**given)
 
     @property
     def schedule_function(self) -> Schedule | None:

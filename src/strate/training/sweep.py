@@ -2,25 +2,32 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from strate import options
+from strate.archive import PathLike
 from strate.arrays import Rows
 from strate.display import counted
-from strate.engine.threads import thread_count
 from strate.errors import DivergenceError, InterruptedWarning, SettingError
 from strate.inputs import Examples, check_examples
 from strate.network import Network
+from strate.training import origins, states
 from strate.training.api import check_validation, train
+from strate.training.checkpoint import Checkpoint, State
 from strate.training.grid import Candidate, candidates, redrawn
 from strate.training.history import History
+from strate.training.members import Member, train_members
 from strate.training.scoring import score
-from strate.training.settings import Settings
+from strate.training.settings import Settings, fresh_seed
 from strate.training.trials import Sweep, Trial
+from strate.training.workers import Workers
 
 
 def sweep(
@@ -34,6 +41,7 @@ def sweep(
     n_jobs: int | None = None,
     sample_weight: ArrayLike | None = None,
     on_trial: Callable[[Trial], object] | None = None,
+    checkpoint: PathLike | None = None,
     **settings: Any,
 ) -> Sweep:
     """Train a copy of a network for each combination of the settings given as lists.
@@ -48,6 +56,7 @@ def sweep(
         n_jobs: Runs at a time; by default one per core. It never changes the result. They are
             threads, unless `joblib.parallel_config` names another back end.
         on_trial: Called with each trial as it comes back.
+        checkpoint: A file that keeps each finished run. The same sweep again does the others.
         settings: The options of `train`, and `hidden` (a width, or a tuple of them),
             `activation` and `init`. Any of these three, or a list of seeds, draws new starting
             weights from the run's seed. Otherwise each run starts from the network's own.
@@ -61,21 +70,30 @@ def sweep(
     if (held_out := check_validation(network, validation)) is None:
         raise SettingError("A sweep chooses on validation data: pass validation=(X, y).")
     runner = _Runner(check_examples(network.architecture, X, y, sample_weight), held_out)
+    if (kept := Checkpoint.at(checkpoint)) and settings.get("seed", Settings.seed) is None:
+        settings["seed"] = kept.seed(fresh_seed())
     runs, baseline = candidates(network, settings), options.flag("baseline", baseline)
+    names = _claim(kept, runs, runner) if kept else [""] * len(runs)
 
     finished: dict[int, Trial] = {}
     result = Sweep(tuple(runs[0].varied), [], metric)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), Workers(runner, n_jobs) as workers:
             warnings.simplefilter("ignore", InterruptedWarning)  # that of a single run
-            for index, trial in runner.run_all(runs, n_jobs):
-                finished[index] = trial
-                result.trials[:] = [finished[each] for each in sorted(finished)]
-                if on_trial is not None:
-                    on_trial(trial)
+            threads = workers.threads(len(runs))
+            members = [_member(run, threads, name) for run, name in zip(runs, names, strict=True)]
+            with closing(train_members(members, workers, kept)) as trials:
+                for index, trial in trials:
+                    finished[index] = trial
+                    result.trials[:] = [finished[each] for each in sorted(finished)]
+                    if on_trial is not None:
+                        on_trial(trial)
             if baseline and (best := result.best):
-                like_best = next(runs[at].settings for at, x in finished.items() if x is best)
-                result = replace(result, baseline=runner.run(_one_layer(network, like_best)))
+                index = next(index for index, trial in finished.items() if trial is best)
+                flat = _one_layer(network, runs[index].settings)
+                member = _member(flat, workers.threads(1), f"one layer like {names[index]}")
+                [(_, trial)] = train_members([member], workers, kept)
+                result = replace(result, baseline=trial)
     except KeyboardInterrupt:
         result = replace(result, interrupted=True)
         message = f"Interrupted after {len(result)} of {counted(len(runs), 'run')}."
@@ -92,20 +110,7 @@ class _Runner:
     #: Ctrl-C reaches the main thread alone. The others see this at the end of their epoch.
     stopped: bool = False
 
-    def run_all(self, runs: list[Candidate], n_jobs: int | None) -> Iterable[tuple[int, Trial]]:
-        from joblib import Parallel, delayed, parallel
-
-        backend, configured = parallel.get_active_backend()
-        n_jobs = min(backend.effective_n_jobs(n_jobs or configured or -1), len(runs))
-        threads = max(1, thread_count(None) // n_jobs)
-        # Results that come one by one survive Ctrl-C.
-        return_as = "generator_unordered" if backend.supports_return_generator else "list"
-        workers = Parallel(n_jobs, prefer="threads", batch_size=1, return_as=return_as)
-        jobs = (delayed(self._numbered)(index, run, threads) for index, run in enumerate(runs))
-        results: Iterable[tuple[int, Trial]] = workers(jobs)
-        return results
-
-    def run(self, candidate: Candidate, threads: int | None = None) -> Trial:
+    def run(self, candidate: Candidate, threads: int | None) -> Trial:
         varied, network, settings = candidate
         settings = {"threads": threads} | settings
         callback = settings.pop("callback", None)
@@ -132,8 +137,44 @@ class _Runner:
         loss, accuracy, _ = score(network, self.validation, settings["threads"])
         return Trial(varied, network, history, loss, accuracy)
 
-    def _numbered(self, index: int, candidate: Candidate, threads: int) -> tuple[int, Trial]:
-        return index, self.run(candidate, threads)
+
+def _member(candidate: Candidate, threads: int | None, name: str) -> Member[Trial]:
+    def pack(trial: Trial) -> State:
+        figures = [trial.loss] if trial.accuracy is None else [trial.loss, trial.accuracy]
+        return {
+            "parameters": trial.network.copy().parameters,
+            "history": states.pack_history(trial.history),
+            "figures": np.array(figures),
+        }
+
+    def unpack(state: State) -> Trial:
+        network = states.unpack_network(candidate.network, state["parameters"])
+        history = states.unpack_history(state["history"], candidate.checked_settings())
+        history.resumed = history.epochs
+        classifies = network.output in ("softmax", "sigmoid")
+        loss, *accuracy = states.unpack_floats(state["figures"], 1 + classifies).tolist()
+        return Trial(candidate.varied, network, history, loss, accuracy[0] if accuracy else None)
+
+    return Member(name, partial(_Runner.run, candidate=candidate, threads=threads), pack, unpack)
+
+
+def _claim(checkpoint: Checkpoint, runs: list[Candidate], runner: _Runner) -> list[str]:
+    """Refuse the checkpoint of another sweep. Returns each run's name in it."""
+    if any(run.settings.get("seed", Settings.seed) is None for run in runs):
+        raise SettingError("A checkpoint cannot tell runs apart by a seed of None. List numbers.")
+    each = [
+        origins.of_settings(run.checked_settings())
+        | origins.of_network(run.network)
+        | {"the starting weights' digest": origins.digest(run.network.parameters)}
+        for run in runs
+    ]
+    values = {name: [*dict.fromkeys(origin[name] for origin in each)] for name in each[0]}
+    origin = {name: tried if len(tried) > 1 else tried[0] for name, tried in values.items()}
+    origin |= origins.of_examples(runner.examples, runner.validation)
+    checkpoint.claim("a sweep", origin, origins.of_settings(Settings()))
+    # By the place of each value, which does not depend on the order of the keywords.
+    varied = [name for name, tried in values.items() if len(tried) > 1]
+    return [str([values[name].index(origin[name]) for name in varied]) for origin in each]
 
 
 def _one_layer(network: Network, settings: dict[str, Any]) -> Candidate:

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from strate import options
+from strate.archive import PathLike
 from strate.arrays import Array
 from strate.data.scaling import Standardisation
 from strate.data.tables.limits import MAX_CLASSES
@@ -25,10 +26,11 @@ from strate.estimators.parameters import threads
 from strate.estimators.rows import read_targets
 from strate.estimators.tables.ensemble import blended_outputs
 from strate.estimators.tables.findings import find
-from strate.estimators.tables.fitting import Progress, TableFitting
+from strate.estimators.tables.fitting import Progress, TableFitting, origin_of
 from strate.estimators.tables.recipe import OVERRIDES, styles_for
 from strate.estimators.tables.rows import TrainingRows, distinct_rows, take
 from strate.inputs import as_numbers, check_finite, check_weights
+from strate.training.checkpoint import Checkpoint
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -54,16 +56,20 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         *,
         progress: Progress | None = None,
+        checkpoint: PathLike | Checkpoint | None = None,
     ) -> Self:
         """Learn what each column is, then train the networks.
 
         `progress` is called, in this thread, with the fraction of the work that is done. Ctrl-C
         keeps the networks that are finished, with a warning; before the first, it is raised.
         If the fit fails, the estimator is left as it was.
+
+        `checkpoint` is a file that keeps each finished network. The same fit again trains only
+        the others, and gives the same model as an unbroken fit.
         """
-        before = dict(vars(self))
+        before, kept = dict(vars(self)), Checkpoint.at(checkpoint)
         try:
-            interrupted = self._fit(X, y, sample_weight, progress or (lambda done: None))
+            interrupted = self._fit(X, y, sample_weight, progress or (lambda done: None), kept)
         except BaseException:
             self.__dict__ = before
             raise
@@ -79,7 +85,9 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any, progress: Progress) -> bool:
+    def _fit(
+        self, X: Any, y: Any, sample_weight: Any, progress: Progress, checkpoint: Checkpoint | None
+    ) -> bool:
         overrides, n_jobs = self._overrides(), thread_count(threads(self))
         table, y = _read_table(X), read_targets(self, y)
         if y.shape != (len(table),):
@@ -100,8 +108,12 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
         n_levels = [len(levels) for levels in self.schema_.levels]
         rows = TrainingRows(columns, n_levels, y, weights / weights.mean(), n_outputs)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        fitting = TableFitting(rows, seed, n_jobs, progress)
-        self.teams_ = fitting.run(styles_for(len(y), overrides))
+        styles = styles_for(len(y), overrides)
+        if checkpoint:
+            seed = checkpoint.seed(seed) if self.random_state is None else seed
+            checkpoint.claim("a table's ensemble", overrides | {"seed": seed} | origin_of(rows))
+        fitting = TableFitting(rows, seed, n_jobs, progress, checkpoint)
+        self.teams_ = fitting.run(styles)
         self.findings_ = find(fitting, list(overrides))
         self.n_features_in_ = len(table.names)
         self.__dict__.pop("feature_names_in_", None)

@@ -1,6 +1,7 @@
 """Training a table estimator: trials of every style, then more of those that did well."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,16 @@ from strate.arrays import Array
 from strate.estimators.tables import recipe
 from strate.estimators.tables.encoding import Encoding
 from strate.estimators.tables.ensemble import Team
-from strate.estimators.tables.member import (
-    Lesson,
-    Switch,
-    Trial,
-    best_round,
-    train_final,
-    train_trial,
-)
+from strate.estimators.tables.member import Lesson, Switch, Trial, best_round
 from strate.estimators.tables.rows import TrainingRows
 from strate.estimators.tables.shares import best_shares
+from strate.estimators.tables.tasks import Course, final_member, trial_member
 from strate.inputs import Examples
 from strate.network import Network
+from strate.training.checkpoint import Checkpoint
+from strate.training.members import Member, train_members
+from strate.training.origins import of_array
+from strate.training.workers import Workers
 
 #: Takes the fraction of the work that is done.
 Progress = Callable[[float], object]
@@ -50,8 +49,15 @@ class TableFitting:
     validated: Array
     outputs: Array
 
-    def __init__(self, rows: TrainingRows, seed: int, n_jobs: int, progress: Progress) -> None:
-        self.rows, self.interrupted = rows, False
+    def __init__(
+        self,
+        rows: TrainingRows,
+        seed: int,
+        n_jobs: int,
+        progress: Progress,
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
+        self.rows, self.interrupted, self._checkpoint = rows, False, checkpoint
         self._rng, self._n_jobs, self._progress = np.random.default_rng(seed), n_jobs, progress
         n_folds, n_tried, self._n_finals = recipe.effort_for(len(rows.y))
         self._folds = rows.folds(n_folds, self._rng)[:n_tried]
@@ -60,22 +66,28 @@ class TableFitting:
 
     def run(self, styles: list[recipe.Style]) -> list[Team]:
         """After Ctrl-C, the teams hold the networks that were finished."""
-        self.candidates: list[Candidate] = Parallel(self._n_jobs, prefer="threads")(
+        self.candidates: list[Candidate] = Parallel(self._n_jobs, require="sharedmem")(
             delayed(Candidate)(self.rows, style, self._seed()) for style in styles
         )
-        self._train(
-            (each.trials, train_trial, each.lesson, fold)
-            for fold in self._folds
-            for each in self.candidates
-        )
-        shares = self._choose()
-        counts = np.diff(np.round(self._n_finals * shares.cumsum()), prepend=0)
-        if not self.interrupted:
-            self._train(
-                (each.finals, train_final, each.lesson, best_round(each.trials))
-                for each, count in zip(self.candidates, counts, strict=True)
-                for _ in range(int(count))
-            )
+        lessons = {each.lesson.style.name: each.lesson for each in self.candidates}
+        with Workers(Course(lessons, self._switch), self._n_jobs) as workers:
+            trials = [
+                (each.trials, trial_member(each.lesson, fold, self._seed()))
+                for fold in self._folds
+                for each in self.candidates
+            ]
+            self._train(trials, workers)
+            if not any(each.trials for each in self.candidates):
+                raise KeyboardInterrupt
+            shares = self._choose()
+            counts = np.diff(np.round(self._n_finals * shares.cumsum()), prepend=0)
+            if not self.interrupted:
+                finals = [
+                    (each.finals, final_member(each.lesson, best_round(each.trials), self._seed()))
+                    for each, count in zip(self.candidates, counts, strict=True)
+                    for _ in range(int(count))
+                ]
+                self._train(finals, workers)
         return list(map(Candidate.team, self.candidates, shares))
 
     def _choose(self) -> Array:
@@ -96,26 +108,37 @@ class TableFitting:
         self.outputs = np.tensordot(shares, outputs[kept], 1)
         return np.asarray(shares)
 
-    def _train(self, jobs: Iterable[tuple[list[Any], Callable[..., Any], Lesson, Any]]) -> None:
-        """Each job has the list for its result, a function, and that function's arguments."""
-        calls = [
-            (results, delayed(train)(lesson, extent, self._seed(), self._switch))
-            for results, train, lesson, extent in jobs
-        ]
-        parallel = Parallel(self._n_jobs, prefer="threads", return_as="generator")
-        finished = parallel(call for _, call in calls)
+    def _train(self, jobs: list[tuple[list[Any], Member[Any]]], workers: Workers) -> None:
+        """Each job has the list for its result, which fills in the order of the jobs."""
+        finished: dict[int, Any] = {}
         try:
-            for result, (results, _) in zip(finished, calls, strict=True):
-                results.append(result)
-                self._done += 1
-                self._progress(self._done / self._total)
+            members = [member for _, member in jobs]
+            with closing(train_members(members, workers, self._checkpoint)) as results:
+                for place, result in results:
+                    finished[place] = result
+                    self._done += 1
+                    self._progress(self._done / self._total)
         except BaseException as error:
             self._switch.on, self.interrupted = False, True
-            try:
-                finished.throw(error)  # joblib cancels what is left, and raises it again
-            except KeyboardInterrupt:
-                if not self._done:
-                    raise
+            if not isinstance(error, KeyboardInterrupt):
+                raise
+        with_gaps = set()  # the nth trial of a style must be that of the nth fold
+        for place, (kept, _) in enumerate(jobs):
+            if place not in finished:
+                with_gaps.add(id(kept))
+            elif id(kept) not in with_gaps:
+                kept.append(finished[place])
 
     def _seed(self) -> int:
         return int(self._rng.integers(2**62))
+
+
+def origin_of(rows: TrainingRows) -> dict[str, Any]:
+    """What a checkpoint compares of the table."""
+    return {
+        "the table of numbers": of_array(rows.columns.numbers),
+        "the table of categories": of_array(rows.columns.codes),
+        "the target": of_array(rows.y),
+        "the rows' weight": of_array(rows.weights),
+        "the number of outputs": rows.n_outputs,
+    }

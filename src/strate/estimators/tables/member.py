@@ -105,7 +105,7 @@ class MemberRun(Run):
             seed=seed,
             threads=1,
         )
-        network = _new_network(lesson, seed)
+        network = new_network(lesson, seed)
         visits = np.resize(rows, batch_size * per_round)
         super().__init__(network, lesson.examples, settings, rows=visits)
         if self.examples.weights is not None:
@@ -148,7 +148,7 @@ class MemberRun(Run):
         weights -= np.copysign(pull, weights)
 
 
-def _new_network(lesson: Lesson, seed: int) -> Network:
+def new_network(lesson: Lesson, seed: int) -> Network:
     """It starts close to the best constant, so that stopping early is safe."""
     style, (X, y, weights), n_outputs, _ = lesson
     network = Network(
