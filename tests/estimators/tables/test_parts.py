@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeRegressor
 from strate.data.tables.schema import Columns
 from strate.estimators.tables import recipe
 from strate.estimators.tables.cuts import quantile_cuts, target_cuts
-from strate.estimators.tables.encoding import Curves, Encoding, _earlier_means
+from strate.estimators.tables.encoding import Curves, Encoding, LevelCounts
 from strate.estimators.tables.rows import TrainingRows, distinct_rows
 from strate.estimators.tables.shares import best_shares
 
@@ -35,17 +35,35 @@ def test_a_common_value_leaves_cuts_for_the_others():
 def test_curves_are_normal_scores_then_ramps_then_a_mark(rng):
     z = rng.normal(size=5000)
     column = np.append(np.exp(z), np.nan)
-    inputs = Curves.learn(column, np.zeros((5001, 1)), SMOOTH, 4).inputs(column)
+    encoding = Encoding([Curves.learn(column, np.zeros((5001, 1)), SMOOTH, 4)], [])
+    inputs = encoding.inputs(Columns(column[:, None], np.empty((5001, 0), np.int32)))
     assert np.abs(inputs[:-1, 0] - z).mean() < 0.04
     top_ramp = np.interp(column[:-1], [np.exp(norm.ppf(0.75)), np.exp(z.max())], [0, 1])
     assert inputs[:-1, 4] == pytest.approx(SMOOTH.ramp_height * top_ramp, abs=0.01)
     assert np.flatnonzero(inputs[:, 5]).tolist() == [5000]
 
 
+def test_inputs_are_interpolated_between_the_knots(rng):
+    numbers = np.column_stack(
+        [rng.normal(size=(900, 2)), rng.integers(3, size=900), np.ones(900), 1e9 + rng.random(900)]
+    )
+    curves = [Curves.learn(column, np.zeros((900, 1)), SMOOTH, 6) for column in numbers.T]
+    later = np.vstack([numbers, np.full(5, -np.inf), np.full(5, 1e308), np.full(5, np.nan)])
+    inputs = Encoding(curves, []).inputs(Columns(later, np.empty((903, 0), np.int32)))
+    pairs = zip(curves, later[:-1].T, strict=True)
+    expected = [
+        np.interp(x, each.knots, heights) for each, x in pairs for heights in each.heights.T
+    ]
+    assert inputs[:-1] == pytest.approx(np.transpose(expected), abs=1e-6)
+    assert inputs[-1].tolist() == [height for each in curves for height in each.at_gap]
+
+
 def test_a_rows_mean_takes_in_earlier_rows_only(rng):
     codes, y, weights = rng.integers(3, size=40), rng.normal(size=40), rng.random(40)
-    order = rng.permutation(40)
-    means = _earlier_means(codes, y[:, None], weights, order)
+    counts, orders = LevelCounts(np.arange(4), 1), [rng.permutation(20) for _ in range(2)]
+    halves = zip(*(np.split(x, 2) for x in (codes, y[:, None], weights)), orders, strict=True)
+    means = np.vstack([counts.add(*half) for half in halves])
+    order = np.concatenate([orders[0], 20 + orders[1]])
     for place, row in enumerate(order):
         earlier = [other for other in order[:place] if codes[other] == codes[row]]
         expected = y[earlier] @ weights[earlier] / (weights[earlier].sum() + recipe.PRIOR_ROWS)

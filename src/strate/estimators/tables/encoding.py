@@ -1,6 +1,9 @@
 """From a table's numbers and codes to a network's inputs."""
 
+from array import array
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -11,6 +14,7 @@ from strate.arrays import Array, Rows
 from strate.data.tables.schema import Columns
 from strate.estimators.tables import recipe
 from strate.estimators.tables.cuts import quantile_cuts, target_cuts
+from strate.estimators.tables.lookup import Lookup
 from strate.estimators.tables.rows import TrainingRows, take
 
 #: Differences of numbers this large are still finite.
@@ -66,16 +70,6 @@ class Curves:
         at_gap[len(at_gap) - n_marks :] = 1
         return cls(knots, heights, at_gap)
 
-    def inputs(self, column: Array) -> Array:
-        gaps = np.isnan(column)
-        places = np.interp(np.where(gaps, 0, column), self.knots, np.arange(len(self.knots)))
-        below = places.astype(np.intp)
-        inputs: Array = np.diff(self.heights, axis=0, append=self.heights[-1:])[below]
-        inputs *= (places - below).astype(np.float32)[:, None]
-        inputs += self.heights[below]
-        inputs[gaps] = self.at_gap
-        return inputs
-
 
 def _trend(values: Array, knots: Array, kind: str) -> Array:
     """A rising curve through the knots, under which the sorted values have unit variance."""
@@ -102,37 +96,59 @@ class Levels:
     #: A row of mean targets for each level. It is empty for a category of few levels.
     means: Array
 
-    @property
+    @cached_property
     def n_slots(self) -> int:
         return int(self.slots.max()) + 1
 
-    def one_hot(self, codes: Array) -> Rows:
-        slots = self.slots[codes]
-        taken = slots[slots >= 0].astype(np.int32)
-        starts = np.concatenate([[0], np.cumsum(slots >= 0)]).astype(np.int32)
-        shape = len(codes), self.n_slots
-        return sparse.csr_array((np.ones(len(taken), np.float32), taken, starts), shape)
+
+class LevelCounts:
+    """What is known of a category's levels, from the rows that have been added."""
+
+    def __init__(self, slots: Array, n_means: int) -> None:
+        self.slots, self.n_means = slots, n_means
+        #: For each level, the weighted sum of each guide, then the sum of the weights.
+        self._sums = np.zeros((len(slots), n_means + 1))
+
+    @classmethod
+    def of_table(cls, counts: list[Array], n_guides: int) -> list[Self]:
+        """From each category's count of each level, with a last 0 for unseen levels."""
+        ranked = np.sort(np.concatenate([np.zeros(recipe.MOST_LEVELS + 1), *counts]))
+        too_rare, categories = max(1, ranked[-recipe.MOST_LEVELS - 1]), []
+        for count in counts:
+            common = count > too_rare
+            averaged = len(count) > recipe.LEVELS_FOR_MEANS or not common.any()
+            categories.append(cls(np.where(common, np.cumsum(common) - 1, -1), n_guides * averaged))
+        return categories
+
+    def add(self, codes: Array, guides: Array, weights: Array, shuffled: Array) -> Array:
+        """Each row's mean over the rows of its level that come before it in a random order.
+
+        A mean that took in the row's own target would give the answer away. So would one over the
+        other folds, by how far it lies from the level's usual mean.
+        """
+        means = np.zeros((len(codes), self.n_means), np.float32)
+        if self.n_means:
+            shuffled = shuffled[codes[shuffled] >= 0]
+            order = shuffled[np.argsort(codes[shuffled], kind="stable")]
+            terms = np.column_stack([guides * weights[:, None], weights])[order]
+            levels, before = codes[order], terms.cumsum(axis=0) - terms
+            before -= before[np.searchsorted(levels, levels)]
+            means[order] = _means(before + self._sums[levels])
+            for sums, term in zip(self._sums.T, terms.T, strict=True):
+                sums += np.bincount(levels, term, len(sums))
+        return means
+
+    def levels(self) -> Levels:
+        return Levels(self.slots, _means(self._sums))
 
 
-def _level_means(codes: Array, guides: Array, weights: Array, n_levels: int) -> Array:
-    sums = [np.bincount(codes, guide * weights, n_levels + 1) for guide in guides.T]
-    totals = np.bincount(codes, weights, n_levels + 1) + recipe.PRIOR_ROWS
-    return np.asarray(np.reshape(sums, (-1, n_levels + 1)) / totals, np.float32).T.copy()
+def _means(sums: Array) -> Array:
+    return np.asarray(sums[:, :-1] / (sums[:, -1:] + recipe.PRIOR_ROWS), np.float32)
 
 
-def _earlier_means(codes: Array, guides: Array, weights: Array, shuffled: Array) -> Array:
-    """Each row's mean over the rows of its level that come before it in a random order.
-
-    A mean that took in the row's own target would give the answer away. So would one over the
-    other folds, by how far it lies from the level's usual mean.
-    """
-    order = shuffled[np.argsort(codes[shuffled], kind="stable")]
-    terms = np.column_stack([guides * weights[:, None], weights])[order]
-    before = terms.cumsum(axis=0) - terms
-    before -= before[np.searchsorted(codes[order], codes[order])]
-    means = np.empty(guides.shape, np.float32)
-    means[order] = before[:, :-1] / (before[:, -1:] + recipe.PRIOR_ROWS)
-    return means
+def learn_curves(numbers: Array, guides: Array, style: recipe.Style) -> list[Curves]:
+    n_ramps = recipe.ramps_for(style, numbers.shape[1])
+    return [Curves.learn(column, guides, style, n_ramps) for column in numbers.T]
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,28 +163,11 @@ class Encoding:
         cls, rows: TrainingRows, style: recipe.Style, rng: np.random.Generator
     ) -> tuple[Self, Rows]:
         """The encoding, and the inputs to train on."""
-        (numbers, codes), n_levels, guides = rows.columns, rows.n_levels, rows.guides()
-        n_ramps = min(style.ramps, recipe.MOST_RAMPS // max(1, numbers.shape[1]))
-        curves = [
-            Curves.learn(column, guides, style, n_ramps * (n_ramps > 1)) for column in numbers.T
-        ]
-        counts = [np.bincount(c, minlength=n + 1) for c, n in zip(codes.T, n_levels, strict=True)]
-        ranked = np.sort(np.concatenate([np.zeros(recipe.MOST_LEVELS + 1), *counts]))
-        too_rare = max(1, ranked[-recipe.MOST_LEVELS - 1])
-        shuffled = rng.permutation(len(codes))
-        categories, training_means = [], []
-        for column, count, n in zip(codes.T, counts, n_levels, strict=True):
-            common = count > too_rare
-            averaged = guides if n >= recipe.LEVELS_FOR_MEANS or not common.any() else guides[:, :0]
-            means = _level_means(column, averaged, rows.weights, n)
-            categories.append(Levels(np.where(common, np.cumsum(common) - 1, -1), means))
-            training_means.append(_earlier_means(column, averaged, rows.weights, shuffled))
-        encoding = cls(curves, categories)
-        blocks = [
-            encoding._inputs(take(rows.columns, block), [means[block] for means in training_means])
-            for block in encoding.blocks(len(codes))
-        ]
-        return encoding, sparse.vstack(blocks, format="csr")
+        (numbers, codes), guides = rows.columns, rows.guide()(rows.y)
+        categories = LevelCounts.of_table(count_levels(codes, rows.n_levels), guides.shape[1])
+        means = add_levels(categories, codes, guides, rows.weights, rng)
+        encoding = cls(learn_curves(numbers, guides, style), [x.levels() for x in categories])
+        return encoding, encoding._compressed(rows.columns, means)
 
     def sources(self) -> Array:
         """The number of the column that each input comes from."""
@@ -182,18 +181,69 @@ class Encoding:
         ]
         return np.repeat(np.concatenate([numbers, categories, categories]), widths)
 
+    @cached_property
+    def width(self) -> int:
+        return len(self.sources())
+
     def blocks(self, n_rows: int) -> list[slice]:
         """Runs of rows whose inputs take little memory."""
-        width = sum(len(curves.at_gap) for curves in self.numbers) + len(self.categories)
-        step = max(256, _BLOCK_VALUES // width)
+        step = max(256, _BLOCK_VALUES // self.width)
         return [slice(start, start + step) for start in range(0, n_rows, step)]
 
-    def inputs(self, columns: Columns) -> Rows:
-        pairs = zip(self.categories, columns.codes.T, strict=True)
-        return self._inputs(columns, [levels.means[codes] for levels, codes in pairs])
+    def inputs(
+        self, columns: Columns, means: Array | None = None, out: Array | None = None
+    ) -> Array:
+        """Training gives its own `means`, those of all the categories side by side."""
+        numbers, codes = columns
+        inputs = np.empty((len(codes), self.width), np.float32) if out is None else out
+        first = end = 0
+        for lookup in self._lookups:
+            start, end = end, end + lookup.n_numbers * lookup.width
+            lookup.fill(numbers[:, first : first + lookup.n_numbers], inputs[:, start:end])
+            first += lookup.n_numbers
+        pairs = list(zip(self.categories, codes.T, strict=True))
+        for part in [means] if means is not None else (x.means[column] for x, column in pairs):
+            start, end = end, end + part.shape[1]
+            inputs[:, start:end] = part
+        inputs[:, end:] = 0
+        for levels, column in pairs:
+            slots = levels.slots[column]
+            inputs[np.flatnonzero(slots >= 0), end + slots[slots >= 0]] = 1
+            end += levels.n_slots
+        return inputs
 
-    def _inputs(self, columns: Columns, means: list[Array]) -> Rows:
-        curves = map(Curves.inputs, self.numbers, columns.numbers.T)
-        one_hots = map(Levels.one_hot, self.categories, columns.codes.T)
-        dense = sparse.csr_array(np.hstack([*curves, *means]))
-        return sparse.hstack([dense, *one_hots], format="csr")
+    @cached_property
+    def _lookups(self) -> list[Lookup]:
+        runs = groupby(self.numbers, lambda curves: len(curves.at_gap))
+        return [Lookup([(x.knots, x.heights, x.at_gap) for x in run]) for _, run in runs]
+
+    def _compressed(self, columns: Columns, means: Array) -> Rows:
+        """All the rows' inputs as CSR. Its arrays grow in place: joining blocks would double it."""
+        values, places, lengths = array("f"), array("i"), [np.zeros(1, int)]
+        for block in self.blocks(len(means)):
+            inputs = self.inputs(take(columns, block), means[block])
+            found = np.flatnonzero(inputs != 0)
+            values.frombytes(inputs.take(found).tobytes())
+            places.frombytes((found.astype(np.int32) % self.width).tobytes())
+            lengths.append(np.diff(found.searchsorted(np.arange(len(inputs) + 1) * self.width)))
+        starts = np.concatenate(lengths).cumsum(dtype=np.int32 if len(values) < 2**31 else np.int64)
+        parts = np.frombuffer(values, np.float32), np.frombuffer(places, np.int32), starts
+        return sparse.csr_array(parts, (len(means), self.width))
+
+
+def count_levels(codes: Array, n_levels: list[int]) -> list[Array]:
+    pairs = zip(codes.T, n_levels, strict=True)
+    return [np.bincount(column[column >= 0], minlength=n + 1) for column, n in pairs]
+
+
+def add_levels(
+    categories: list[LevelCounts],
+    codes: Array,
+    guides: Array,
+    weights: Array,
+    rng: np.random.Generator,
+) -> Array:
+    """Add rows to each category's counts, and return the means that training gives them."""
+    shuffled, pairs = rng.permutation(len(codes)), zip(categories, codes.T, strict=True)
+    means = [counts.add(column, guides, weights, shuffled) for counts, column in pairs]
+    return np.hstack([np.empty((len(codes), 0), np.float32), *means])

@@ -124,6 +124,13 @@ MOST_GUIDES = 8
 #: Rows that the cuts are taken from.
 ROWS_FOR_CUTS = 20_000
 
+#: In a streamed fit, each style's trial is as long as it would be on a table of this many rows.
+STREAMED_TRIAL_ROWS = 300_000
+#: A streamed network visits no more rows than this, unless one pass over the table takes more.
+MOST_STREAMED_VISITS = 10_000_000
+#: The share of the rows, up to `LARGEST_FOLD`, that all streamed networks are validated on.
+STREAMED_FOLD = 0.1
+
 #: What a user may set for every style.
 OVERRIDES = (
     "hidden",
@@ -150,6 +157,15 @@ def effort_for(n_rows: int) -> Effort:
     return Effort(folds, min(folds, math.ceil(ROWS_TO_VALIDATE * folds / n_rows)), finals)
 
 
+def ramps_for(style: Style, n_numbers: int) -> int:
+    n_ramps = min(style.ramps, MOST_RAMPS // max(1, n_numbers))
+    return n_ramps if n_ramps > 1 else 0
+
+
+def guides_for(n_outputs: int) -> int:
+    return 1 if n_outputs <= 2 else min(n_outputs, MOST_GUIDES)
+
+
 def styles_for(n_rows: int, overrides: dict[str, Any]) -> list[Style]:
     """The styles for a table of this length, with the user's `OVERRIDES`."""
     given = dict(overrides)
@@ -162,6 +178,15 @@ def styles_for(n_rows: int, overrides: dict[str, Any]) -> list[Style]:
     if epochs is None:
         return styles
     return [replace(style, updates=epochs * _updates_per_epoch(style, n_rows)) for style in styles]
+
+
+def streamed_styles_for(n_rows: int, overrides: dict[str, Any]) -> list[Style]:
+    """The same for a streamed table, which may be so long that one pass is enough."""
+    styles = styles_for(n_rows, overrides)
+    if "epochs" in overrides:
+        return styles
+    most = max(n_rows, MOST_STREAMED_VISITS)
+    return [replace(x, updates=min(x.updates, _updates_per_epoch(x, most))) for x in styles]
 
 
 def _resized(style: Style, n_rows: int) -> Style:

@@ -1,12 +1,13 @@
 """The rows that a table estimator learns from."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from strate.arrays import Array
 from strate.data.tables.schema import Columns
-from strate.estimators.tables.recipe import MOST_GUIDES
+from strate.estimators.tables import recipe
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -22,15 +23,21 @@ class TrainingRows(NamedTuple):
     #: 1 for regression.
     n_outputs: int
 
-    def guides(self) -> Array:
-        """The target as a few standardised columns, to tell which values go with which."""
-        guides = self.y.astype(float)
+    def guide(self) -> Callable[[Array], Array]:
+        """Makes targets into a few standardised columns, to tell which values go with which."""
+        n_guides = recipe.guides_for(self.n_outputs)
+        classes = None
         if self.n_outputs > 1:
-            commonest = np.argsort(-np.bincount(self.y), kind="stable")
-            guides = self.y[:, None] == commonest[: 1 if self.n_outputs == 2 else MOST_GUIDES]
-        centred = guides - np.average(guides, axis=0, weights=self.weights)
-        spread = np.sqrt(np.average(centred**2, axis=0, weights=self.weights))
-        return np.asarray(centred / np.where(spread > 0, spread, 1))
+            counts = np.bincount(self.y, minlength=self.n_outputs)
+            classes = np.argsort(-counts, kind="stable")[:n_guides]
+
+        def columns(y: Array) -> Array:
+            return y.astype(float) if classes is None else np.asarray(y[:, None] == classes)
+
+        own = columns(self.y)
+        centre = np.average(own, axis=0, weights=self.weights)
+        spread = np.sqrt(np.average((own - centre) ** 2, axis=0, weights=self.weights))
+        return lambda y: np.asarray((columns(y) - centre) / np.where(spread > 0, spread, 1))
 
     def folds(self, count: int, rng: np.random.Generator) -> list[Array]:
         """The rows of each fold, with classes or values spread evenly.
