@@ -5,12 +5,12 @@ from typing import NoReturn
 
 import typer
 
-from strate.cli import terminal
+from strate.cli import signals, terminal
 from strate.cli.diagnosing import finding_lines
 from strate.cli.fitting import Run
 from strate.storage import save
 
-_FAILED, _INTERRUPTED = 1, 130
+_FAILED = 1
 
 
 def deliver(run: Run, out: Path | None, report: Path | None, *, as_json: bool) -> None:
@@ -46,4 +46,4 @@ def whereabouts(out: Path | None, report: Path | None) -> dict[str, str]:
 
 def exit_interrupted(out: Path | None) -> NoReturn:
     terminal.note("Interrupted." + (f" What was learnt is saved in {out}." if out else ""))
-    raise typer.Exit(_INTERRUPTED)
+    raise typer.Exit(signals.INTERRUPTED)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from strate.analysis.diagnosis import Finding
 from strate.arrays import Array
-from strate.cli import recipe, terminal
+from strate.cli import recipe, signals, terminal
 from strate.cli.diagnosing import find_faults
 from strate.cli.problem import Problem, examples
 from strate.cli.scoring import Score, check_fit, score
@@ -137,6 +137,7 @@ def conclude(
     threads: int | None,
 ) -> Run:
     """Score and diagnose a trained model, and write its story into it."""
+    signals.finishing()
     result = None if history.stop_reason == "diverged" else score(model, problem.test, threads)
     held_out = result.part if result and result.held_out else None
     findings = find_faults(model, trained_on, history, held_out)

@@ -5,16 +5,19 @@ from typing import Annotated, Any
 
 import typer
 
-from strate.cli import flags
+from strate.cli import flags, signals
 from strate.cli.arguments import Data, Json, Report, check_outputs
+from strate.cli.cluster import Address, joined
 from strate.cli.parsing import parse_numbers, parse_widths
 from strate.cli.tables import flags as table_flags
+from strate.errors import SettingError
 
 
 def _values(text: str, metavar: str = "A,B,...") -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel="Values to try")
 
 
+@signals.handled()
 def sweep(
     context: typer.Context,
     data: Data,
@@ -53,6 +56,7 @@ def sweep(
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Runs at a time. By default, one per core.")
     ] = None,
+    cluster: Address = None,
     encoding: table_flags.Encoding = None,
     separator: table_flags.Separator = None,
     decimal: table_flags.Decimal = None,
@@ -74,6 +78,9 @@ def sweep(
         given[name] = parse_numbers(name, given[name], whole=name == "seed")
     shapes = [tuple(parse_widths(text)) for text in hidden or ()]
     network_options = flags.network_options(context.params, linear=set(shapes) == {()})
+    if jobs and cluster is not None:
+        raise SettingError("jobs has no effect with --cluster: each worker's threads take a run.")
+    context.with_resource(joined(cluster))
     if table_flags.names_a_table(context.params):
         from strate.cli.tables import commands
 

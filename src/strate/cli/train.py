@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
-from strate.cli import flags
+from strate.cli import flags, signals
 from strate.cli.arguments import Data, Json, Report, Threads, check_outputs
+from strate.cli.cluster import Address, joined
 from strate.cli.flags import of_network, of_training
 from strate.cli.parsing import parse_widths
 from strate.cli.tables import flags as table_flags
+from strate.errors import SettingError
 
 
+@signals.handled()
 def train(
     context: typer.Context,
     data: Data,
@@ -43,6 +46,7 @@ def train(
     patience: flags.Patience = None,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the split, weights and order.")] = 0,
     threads: Threads = None,
+    cluster: Address = None,
     max_memory: table_flags.MaxMemory = None,
     encoding: table_flags.Encoding = None,
     separator: table_flags.Separator = None,
@@ -67,7 +71,13 @@ def train(
         from strate.cli.tables import commands
 
         shape = {} if widths is None else {"hidden": tuple(widths)}
-        return commands.train(context.params, given | shape)
+        with joined(cluster):
+            return commands.train(context.params, given | shape)
+    if cluster is not None:
+        raise SettingError(
+            "cluster has no effect here: a single network trains on one machine. It is for "
+            "sweeps, and for the networks of a table."
+        )
 
     test_data = None if test is None else open_dataset(test)
     validate = True if patience else False if epochs else None

@@ -2,9 +2,9 @@
 
 import copy
 import json
+import logging
 import os
 import time
-import warnings
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -23,6 +23,7 @@ State: TypeAlias = dict[str, Any]
 #: Writing may take this share of the time, and this many seconds besides.
 TIME_SHARE, FREE_SECONDS = 0.02, 0.1
 _MOST_DIFFERENCES = 6
+_LOG = logging.getLogger("strate")
 
 
 class Checkpoint:
@@ -67,9 +68,9 @@ class Checkpoint:
             raise self.refusal(f"it is that of {entry['work']}, and this is {work}")
         before = _as_json(assumed or {}) | entry["origin"]
         differences = [
-            f"{name} was {_shown(before.get(name))} and is now {_shown(now.get(name))}"
+            f"{name} was {old} and is now {new}"
             for name in now | entry["origin"]
-            if before.get(name) != now.get(name)
+            if (old := before.get(name, "not given")) != (new := now.get(name, "not given"))
         ]
         if entry["work"] and differences:
             raise self.refusal("; ".join(differences[:_MOST_DIFFERENCES]))
@@ -86,7 +87,7 @@ class Checkpoint:
         return archive.interpreting(self.path)
 
     def save(self) -> None:
-        """Write the file. Once there is one, a failure is a warning, so that the work goes on."""
+        """Write the file. Once there is one, a failure is only logged, so that the work goes on."""
         self._file.write()
 
     def part(self, name: str) -> Self:
@@ -118,8 +119,7 @@ class _File:
                 raise
             if not self._failing:
                 self._failing = True
-                message = f"{error.strerror} Training goes on, and the last checkpoint is kept."
-                warnings.warn(message, stacklevel=3)
+                _LOG.warning("%s Training goes on; the last checkpoint is kept.", error.strerror)
         self._spent += time.perf_counter() - began
 
     def _read(self) -> State:
@@ -169,7 +169,3 @@ def _as_json(values: Mapping[str, Any]) -> State:
         return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
     return dict(json.loads(json.dumps(values, default=plain), parse_constant=str))
-
-
-def _shown(value: Any) -> str:
-    return "not given" if value is None else str(value)

@@ -44,7 +44,7 @@ def _resume(run: "Run", checkpoint: Checkpoint) -> None:
     settings, weights = run.settings, origins.digest(run.network.parameters)
     origin = origins.of_settings(settings) | origins.of_network(run.network) | run.data_origin()
     # Without a schedule, no epoch depends on how many are to follow.
-    free = {"epochs": None} if settings.schedule is None else {}
+    free = {"epochs": "open"} if settings.schedule is None else {}
     checkpoint.claim("one training", origin | free, origins.of_settings(Settings()))
     state = checkpoint.state
     if not state:

@@ -15,20 +15,20 @@ from strate.cli.tables.problem import Problem, labelled, pose
 from strate.cli.tables.reading import Flags, explained, file_name, named_columns, read_file
 from strate.cli.tables.scoring import score
 from strate.cli.tables.sweeping import TableSweep, fit_best
-from strate.data.tables.files import kind_of
+from strate.data.tables.files.finding import kind_of
 from strate.errors import SettingError
 
 
 def train(flags: Flags, given: dict[str, Any]) -> None:
     settings = overrides(given, flags)
     problem = _introduce(flags, settings["seed"])
-    _deliver(flags, fit(problem, settings, flags["threads"]))
+    _deliver(flags, fit(problem, settings, flags["threads"], flags["checkpoint"]))
 
 
 def sweep(flags: Flags, given: dict[str, Any]) -> None:
     settings = overrides(given, flags)
     problem = _introduce(flags, settings["seed"][0])
-    _deliver(flags, *fit_best(problem, settings, flags["jobs"]))
+    _deliver(flags, *fit_best(problem, settings, flags["jobs"], flags["checkpoint"]))
 
 
 def evaluate(flags: Flags) -> None:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from strate.analysis.diagnosis import Finding
-from strate.cli import terminal
+from strate.archive import PathLike
+from strate.cli import signals, terminal
 from strate.cli.parsing import in_flags
 from strate.cli.tables import summary
 from strate.cli.tables.baselines import constant_answer
@@ -19,6 +20,7 @@ from strate.errors import InterruptedWarning, SettingError
 from strate.estimators.findings import FindingsWarning
 from strate.estimators.tables.estimator import TableClassifier, TableRegressor
 from strate.estimators.tables.recipe import OVERRIDES
+from strate.training.checkpoint import Checkpoint
 
 _OF_THE_NETWORK = ("activation", "init", "layer_norm", "residual")
 
@@ -79,6 +81,7 @@ def fit_model(
     settings: dict[str, Any],
     threads: int | None,
     progress: Callable[[float], None] | None,
+    checkpoint: PathLike | Checkpoint | None = None,
 ) -> tuple[TableModel, bool]:
     """A model of these rows, and whether Ctrl-C cut it short."""
     classes = problem.target.classes
@@ -91,16 +94,24 @@ def fit_model(
     with warnings.catch_warnings(record=True) as caught:  # the command has its own words for these
         warnings.simplefilter("ignore", FindingsWarning)
         warnings.simplefilter("always", InterruptedWarning)
-        estimator.fit(rows.table, rows.y if classes is None else classes[rows.y], progress=progress)
+        y = rows.y if classes is None else classes[rows.y]
+        estimator.fit(rows.table, y, progress=progress, checkpoint=checkpoint)
     constant = constant_answer(problem.target, rows.y)
     model = TableModel(estimator, problem.target, problem.provenance, constant, problem.seen)
     return model, any(each.category is InterruptedWarning for each in caught)
 
 
-def fit(problem: Problem, settings: dict[str, Any], threads: int | None) -> TableRun:
+def fit(
+    problem: Problem,
+    settings: dict[str, Any],
+    threads: int | None,
+    checkpoint: PathLike | Checkpoint | None = None,
+) -> TableRun:
     start = time.perf_counter()
     with terminal.share_progress() as show:
-        model, interrupted = fit_model(problem, problem.training, settings, threads, show)
+        model, interrupted = fit_model(
+            problem, problem.training, settings, threads, show, checkpoint
+        )
     return conclude(problem, model, settings, time.perf_counter() - start, interrupted)
 
 
@@ -108,6 +119,7 @@ def conclude(
     problem: Problem, model: TableModel, settings: dict[str, Any], seconds: float, interrupted: bool
 ) -> TableRun:
     """Score a trained model, and write its story into it."""
+    signals.finishing()
     findings = [replace(each, advice=in_flags(each.advice)) for each in model.estimator.findings_]
     result = score(model, problem.test, problem.training)
     run = TableRun(problem, model, settings, result, findings, seconds, interrupted)
