@@ -45,7 +45,7 @@ SELECTIONS = ("drop", "categorical", "numeric")
 def names_a_table(flags: Mapping[str, Any]) -> bool:
     """Whether DATA is a table file. If it is not, the flags of tables are refused."""
     from strate.data.sources import open_dataset
-    from strate.data.tables.files import kind_of
+    from strate.data.tables.files.finding import kind_of
 
     path = Path(flags["data"]).expanduser()
     if kind_of(path) and not path.is_dir():

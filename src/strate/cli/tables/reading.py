@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from strate.cli.tables.flags import OF_FILES
-from strate.data.tables.files import kind_of, read_table
+from strate.data.tables.files import read_table
 from strate.data.tables.files.dialect import Dialect
+from strate.data.tables.files.finding import kind_of
 from strate.data.tables.table import Table
 from strate.errors import DataError, SettingError
 

@@ -5,21 +5,36 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
 _CELLS_AT_ONCE = 1 << 20
 _COLUMNS_AT_ONCE = 512
+_SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_file_cache": False,
+}
+
+
+class Database(NamedTuple):
+    connection: duckdb.DuckDBPyConnection
+    #: For scratch files. It lasts as long as the connection.
+    folder: Path
 
 
 @contextmanager
-def database() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
-    """A connection, and a scratch folder that lasts as long."""
-    with tempfile.TemporaryDirectory(prefix="strate-") as folder:
-        offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-        with duckdb.connect(config={**offline, "temp_directory": folder}) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            yield connection, Path(folder)
+def database() -> Iterator[Database]:
+    with (
+        tempfile.TemporaryDirectory(prefix="strate-") as folder,
+        duckdb.connect(config={**_SETTINGS, "temp_directory": folder}) as connection,
+    ):
+        connection.execute("SET enable_progress_bar = false")
+        # Left to itself, it would load a whole row group to read a few of its rows.
+        connection.execute("SET disable_parquet_prefetching = true")
+        connection.execute("SET parquet_metadata_cache = true")
+        yield Database(connection, Path(folder))
 
 
 def literal(path: Path) -> str:
@@ -27,10 +42,7 @@ def literal(path: Path) -> str:
     return glob.escape(str(path.absolute()))
 
 
-def batches(
-    connection: duckdb.DuckDBPyConnection, source: str, columns: Sequence[str]
-) -> Iterator[Sequence[str]]:
+def batches(columns: Sequence[str], n_rows: int = 1) -> Iterator[Sequence[str]]:
     """The columns to fetch, a few at a time: as Python strings, text is bulky."""
-    [(n_rows,)] = connection.execute(f"SELECT count(*) FROM {source}").fetchall()
     step = min(_COLUMNS_AT_ONCE, max(1, _CELLS_AT_ONCE // max(1, n_rows)))
     return (columns[start : start + step] for start in range(0, len(columns), step))

@@ -1,5 +1,6 @@
 """Spreadsheets: Excel's formats and OpenDocument."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,13 @@ from strate.data.tables.cells import from_objects, number_text
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.files.header import SAMPLED_ROWS, find_header
 from strate.data.tables.files.margins import trim
+from strate.data.tables.files.piece import Piece
 from strate.data.tables.names import listed
 from strate.data.tables.notation import Notation
-from strate.data.tables.table import Table
 from strate.errors import DataError
 
 
-def read_excel(path: Path, dialect: Dialect) -> Table:
+def read_excel(path: Path, dialect: Dialect) -> Piece:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             rows, notes = _read_sheet(book, dialect.sheet, path.name)
@@ -25,8 +26,8 @@ def read_excel(path: Path, dialect: Dialect) -> Table:
     header = find_header([list(map(_text, row)) for row in top], dialect.header_row, path.name)
     body = rows[header.first_row :]
     columns = [from_objects([row[place] for row in body]) for place in range(len(header.names))]
-    notation = Notation(columns, decimal=dialect.decimal, date_order=dialect.date_order)
-    return trim(Table(header.names, columns, notation, notes=[*notes, *header.notes]))
+    notation = partial(Notation, decimal=dialect.decimal, date_order=dialect.date_order)
+    return trim(Piece(header.names, columns, notation, [*notes, *header.notes]), last=True)
 
 
 def _read_sheet(

@@ -1,50 +1,53 @@
-"""Removing what stands round the data of a sheet: empty rows, totals, footnotes, spare columns."""
+"""Removing what stands round the data of a sheet: empty rows, totals and footnotes."""
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
 from strate.arrays import Array
+from strate.data.tables.files.piece import Piece
+from strate.data.tables.joining import length
 from strate.data.tables.names import quoted
-from strate.data.tables.table import Table
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 _MOST_FOOTERS = 10
+_REPEATS = "Left out {:,} rows that repeat the column names."
 
 
-def trim(table: Table) -> Table:
+def trim(piece: Piece, *, last: bool) -> Piece:
     """The data alone, with a different name for every column."""
-    filled = [cells.filled() for cells in table.columns]
-    widths = np.array(filled).sum(axis=0)
-    kept, notes = widths > 0, list(table.notes)
-    if (repeats := _repeated_headers(table)).any():
-        kept &= ~repeats
-        notes.append(f"Left out {repeats.sum():,} rows that repeat the column names.")
-    for row in np.flatnonzero(kept)[: -_MOST_FOOTERS - 1 : -1].tolist():
-        if not (label := _footer_label(table, row, widths)):
+    widths = np.sum([cells.filled() for cells in piece.columns], axis=0)
+    repeats, notes = _repeated_headers(piece), list(piece.notes)
+    kept = (widths > 0) & ~repeats
+    for row in np.flatnonzero(kept)[: -_MOST_FOOTERS - 1 : -1].tolist() if last else ():
+        if not (label := _footer_label(piece, row, widths)):
             break
         kept[row] = False
         notes.append(f"Left out the row {quoted(label)} below the data.")
-    table = replace(table if kept.all() else table.take(np.flatnonzero(kept)), notes=notes)
-    wanted = [p for p, name in enumerate(table.names) if name or filled[p][kept].any()]
-    return replace(table, names=_distinct(list(table.names))).select(wanted)
+    rows, names = np.flatnonzero(kept), _distinct(list(piece.names))
+    return piece._replace(
+        names=names,
+        columns=piece.columns if kept.all() else [cells.take(rows) for cells in piece.columns],
+        notes=notes,
+        counts={**piece.counts, _REPEATS: int(repeats.sum())},
+        unnamed={name for name, own in zip(names, piece.names, strict=True) if not own},
+    )
 
 
-def _repeated_headers(table: Table) -> Array:
+def _repeated_headers(piece: Piece) -> Array:
     """Rows left by joining files end to end."""
-    repeats = np.full(len(table), len(table.names) > 1 and any(table.names))
-    for name, cells in zip(table.names, table.columns, strict=True):
+    repeats = np.full(length(piece.columns), len(piece.names) > 1 and any(piece.names))
+    for name, cells in zip(piece.names, piece.columns, strict=True):
         if name and repeats.any():
             same = np.array([text.strip() == name for text in cells.texts], bool)
-            repeats &= cells.spread(same, np.zeros(len(table), bool))
+            repeats &= cells.spread(same, np.zeros(len(repeats), bool))
     return repeats
 
 
-def _footer_label(table: Table, row: int, widths: Array) -> str:
+def _footer_label(piece: Piece, row: int, widths: Array) -> str:
     """The text that marks a row as a total or a footnote, if there is one."""
-    place, cells = next((p, c) for p, c in enumerate(table.columns) if c.filled()[row])
+    place, cells = next((p, c) for p, c in enumerate(piece.columns) if c.filled()[row])
     if cells.codes is None or (code := cells.codes[row]) < 0 or (cells.codes == code).sum() > 1:
         return ""
     label = cells.texts[int(code)].strip()

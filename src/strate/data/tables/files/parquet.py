@@ -1,39 +1,64 @@
 """Parquet files."""
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
 from strate.data.tables.cells import Cells, from_array
-from strate.data.tables.files.database import batches, database, literal
+from strate.data.tables.files.database import Database, batches, literal
 from strate.data.tables.files.dialect import Dialect
+from strate.data.tables.files.piece import Piece
+from strate.data.tables.joining import TEXT_BYTES, bulk
 from strate.data.tables.notation import Notation
-from strate.data.tables.table import Table, check_width
+from strate.data.tables.table import check_width
 from strate.errors import DataError
 
+#: The rows that show how long a file's texts are.
+_FIRST_ROWS = 1024
+#: Each query binds every column, so the pieces of a table grow by their size for this many.
+_WIDE = 2500
 _AS_THEY_ARE = {"float", "double", "boolean"} | {
     sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")
 }
 
 
-def read_parquet(path: Path, dialect: Dialect) -> Table:
-    with database() as (connection, _):
-        try:
-            file = connection.read_parquet(literal(path), hive_partitioning=False)
-            names = file.columns
-            check_width(len(names))
-            file.create_view("file")
-            expressions = [_plainly(f"#{i}", kind.id) for i, kind in enumerate(file.types, 1)]
-            columns: list[Cells] = []
-            for batch in batches(connection, "file", expressions):
-                chosen = ", ".join(f"{sql} AS v{i}" for i, sql in enumerate(batch))
-                fetched = connection.execute(f"SELECT {chosen} FROM file").fetchnumpy()
-                columns += map(from_array, fetched.values())
-        except duckdb.Error as error:
-            cause = str(error).partition("\n")[0]
-            raise DataError(f"{path.name} cannot be read as Parquet. {cause}") from error
-    notation = Notation(columns, decimal=dialect.decimal, date_order=dialect.date_order)
-    return Table(names, columns, notation)
+def read_parquet(path: Path, dialect: Dialect, size: int, opened: Database) -> Iterator[Piece]:
+    notation = partial(Notation, decimal=dialect.decimal, date_order=dialect.date_order)
+    try:
+        for names, columns in _pieces(opened.connection, literal(path), size):
+            yield Piece(names, columns, notation)
+    except duckdb.Error as error:
+        cause = str(error).partition("\n")[0]
+        raise DataError(f"{path.name} cannot be read as Parquet. {cause}") from error
+
+
+def _pieces(
+    connection: duckdb.DuckDBPyConnection, path: str, size: int
+) -> Iterator[tuple[list[str], list[Cells]]]:
+    file = connection.read_parquet(path, hive_partitioning=False)
+    names, source = file.columns, "read_parquet($path, hive_partitioning = false)"
+    check_width(len(names))
+    expressions = [_plainly(f"#{i}", kind.id) for i, kind in enumerate(file.types, 1)]
+    [(n_rows,)] = file.count("*").fetchall()
+    # The filter is the faster, but a column of that name hides the number of the row.
+    rows = "WHERE file_row_number >= $start AND file_row_number < $start + $count"
+    if "file_row_number" in map(str.lower, names):
+        rows = "LIMIT $count OFFSET $start"
+    size *= 1 + len(names) // _WIDE
+    strings = TEXT_BYTES * sum(sql.endswith("VARCHAR") for sql in expressions)
+    start, count = 0, size // (8 * len(names) + strings) + 1
+    count = min(count, _FIRST_ROWS) if strings else count
+    while start < max(1, n_rows):
+        columns: list[Cells] = []
+        for batch in batches(expressions):
+            chosen = ", ".join(f"{sql} AS v{i}" for i, sql in enumerate(batch))
+            where = {"path": path, "start": start, "count": count}
+            fetched = connection.execute(f"SELECT {chosen} FROM {source} {rows}", where)
+            columns += map(from_array, fetched.fetchnumpy().values())
+        start, count = start + count, size * count // (bulk(columns) + strings * count + 1) + 1
+        yield names, columns
 
 
 def _plainly(column: str, kind: str) -> str:

@@ -9,11 +9,13 @@ import duckdb
 from strate.data.tables.files.database import literal
 from strate.data.tables.limits import MAX_ROW_BYTES
 from strate.data.tables.names import quoted
+from strate.data.tables.scratch import scratch_error
 from strate.errors import DataError
 
 #: Written after the last row, since DuckDB drops in silence all that follows a quote left open.
 _END = "\ue000"
 _OPEN_QUOTE = 'has a quote that is left open. Within quotes, a quote is written "".'
+_SHORT_ROWS = "Rows with fewer cells than there are names: {:,}. Their last columns are gaps."
 _TOO_MANY_CELLS = (
     "has more cells than there are column names. Put quotes round a cell that holds the "
     "separator, or see --separator and --header-row."
@@ -21,7 +23,7 @@ _TOO_MANY_CELLS = (
 
 
 class Body(NamedTuple):
-    """A scratch copy, in UTF-8, of the rows below the header."""
+    """A scratch copy, in UTF-8, of some rows below the header."""
 
     path: Path
     file_name: str
@@ -30,21 +32,24 @@ class Body(NamedTuple):
     last_quoted_line: int
 
 
-def write_body(text: str, start: int, path: Path, file_name: str) -> Body:
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.writelines((text[start:], f"\n{_END}\n"))
-    quote = text.rfind('"', start)
-    last_quoted_line = 0 if quote < 0 else text.count("\n", 0, quote) + 1
-    return Body(path, file_name, text.count("\n", 0, start), last_quoted_line)
+def write_body(text: str, lines_above: int, path: Path, file_name: str) -> Body:
+    try:
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines((text, f"\n{_END}\n"))
+    except OSError as error:
+        raise scratch_error(error, path.parents[1]) from error
+    quote = text.rfind('"')
+    last_quoted_line = 0 if quote < 0 else lines_above + text.count("\n", 0, quote) + 1
+    return Body(path, file_name, lines_above, last_quoted_line)
 
 
 def load_cells(
     connection: duckdb.DuckDBPyConnection, body: Body, separator: str, width: int
-) -> list[str]:
-    """Make the table `cells`, of text columns c0, c1... Returns notes for the user."""
+) -> dict[str, int]:
+    """Make the table `cells`, of text columns c0, c1... Returns counts for the user."""
     try:
         connection.execute(
-            """CREATE TABLE cells AS FROM read_csv(
+            """CREATE OR REPLACE TABLE cells AS FROM read_csv(
                 $path, delim = $separator, columns = $columns, quote = '"', escape = '"',
                 header = false, auto_detect = false, hive_partitioning = false, nullstr = $never,
                 null_padding = true, parallel = $parallel, max_line_size = $longest)""",
@@ -67,8 +72,7 @@ def load_cells(
         raise DataError(f"The row of {body.file_name} that starts {start} {_TOO_MANY_CELLS}")
     short = f"SELECT count(*) FROM cells WHERE c{width - 1} IS NULL AND c1 <> ''"
     [(count,)] = connection.execute(short).fetchall()
-    note = f"Rows with fewer cells than there are names: {count:,}. Their last columns are gaps."
-    return [note] if count else []
+    return {_SHORT_ROWS: count}
 
 
 def _in_our_words(message: str, body: Body) -> DataError:

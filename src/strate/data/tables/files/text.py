@@ -1,32 +1,32 @@
 """CSV and its kin. Only cells that are plainly numbers are cast here; the rest stay text."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
 import duckdb
 import numpy as np
 
 from strate.data.tables.cells import Cells, from_array, from_texts
-from strate.data.tables.files.database import batches, database
+from strate.data.tables.files.cutting import whole_rows
+from strate.data.tables.files.database import Database, batches
+from strate.data.tables.files.decoding import decoded
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.files.header import SAMPLED_ROWS, find_header
 from strate.data.tables.files.margins import trim
+from strate.data.tables.files.piece import Piece
 from strate.data.tables.files.splitting import load_cells, write_body
 from strate.data.tables.limits import MAX_ROW_BYTES
 from strate.data.tables.names import Names
 from strate.data.tables.notation import Notation
-from strate.data.tables.table import Table
-from strate.errors import DataError, SettingError
+from strate.errors import DataError
 
 #: In order of preference: a file split by any of the others may well have commas in its cells.
 _SEPARATORS = "\t;|,"
@@ -49,54 +49,34 @@ class _Sample(NamedTuple):
     offsets: list[int]
 
 
-def read_text(path: Path, dialect: Dialect, verbatim: Collection[str]) -> Table:
-    text = _decode(path, dialect.encoding)
-    sample = _sample(text, dialect)
+def read_text(
+    path: Path, dialect: Dialect, verbatim: Collection[str], size: int, opened: Database
+) -> Iterator[Piece]:
+    blocks = decoded(path, dialect.encoding)
+    head = "".join(islice(blocks, 2))
+    sample = _sample(head, dialect)
     header = find_header(sample.rows, dialect.header_row, path.name)
-    width = len(header.names)
+    width, start = len(header.names), sample.offsets[header.first_row]
     mark = dialect.decimal or _decimal_mark(sample.rows[header.first_row :], sample.separator)
-    with database() as (connection, folder):
-        start = sample.offsets[header.first_row]
-        body = write_body(text, start, folder / "body.csv", path.name)
-        del text
-        notes = header.notes + load_cells(connection, body, sample.separator, width)
-        columns = list(_fetch(connection, [f"c{place}" for place in range(width)], mark))
-        for place in map(Names(header.names).find, verbatim):
-            if place is not None:
-                columns[place] = _fetch_verbatim(connection, f"c{place}")
-    notation = Notation(
-        columns,
+    notation = partial(
+        Notation,
         decimal=dialect.decimal,
         date_order=dialect.date_order,
         cast_with=mark or "point",
         points_are_usual=sample.separator == ",",
     )
-    return trim(Table(header.names, columns, notation, notes=notes))
-
-
-def _decode(path: Path, encoding: str | None) -> str:
-    content = path.read_bytes()
-    try:
-        content = gzip.decompress(content) if path.suffix.lower() == ".gz" else content
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"{path.name} cannot be unzipped: {error}.") from error
-    if encoding is None:
-        likely = ["utf_8", "utf_16", "cp1252"]
-        if (match := charset_normalizer.from_bytes(content, cp_isolation=likely).best()) is None:
-            raise DataError(
-                f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. "
-                "If it is text, name its encoding with --encoding."
-            )
-        text = str(match)
-    else:
-        try:
-            text = content.decode(encoding)
-        except LookupError as error:
-            raise SettingError(f"encoding must name a text encoding; got {encoding!r}.") from error
-        except UnicodeError as error:
-            raise DataError(f"{path.name} is not in {encoding}: {error}.") from error
-    text = text.removeprefix("\ufeff").replace("\0", "")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    (connection, folder), n_lines = opened, head.count("\n", 0, start)
+    runs = whole_rows(chain([head[start:]], blocks), sample.separator, size // 2)
+    del head
+    for text, last in runs:
+        body = write_body(text, n_lines, folder / "body.csv", path.name)
+        n_lines += text.count("\n")
+        counts = load_cells(connection, body, sample.separator, width)
+        columns = list(_fetch(connection, [f"c{place}" for place in range(width)], mark))
+        for place in map(Names(header.names).find, verbatim):
+            if place is not None:
+                columns[place] = _fetch_verbatim(connection, f"c{place}")
+        yield trim(Piece(header.names, columns, notation, header.notes, counts), last=last)
 
 
 def _sample(text: str, dialect: Dialect) -> _Sample:
@@ -149,7 +129,8 @@ def _fetch(
 ) -> Iterator[Cells]:
     """Columns are unrolled into one, since DuckDB is slow to plan an expression for each."""
     digits = "replace(cell, ',', '.')" if mark == "comma" else "cell"
-    for batch in batches(connection, "cells", names):
+    [(n_rows,)] = connection.execute("SELECT count(*) FROM cells").fetchall()
+    for batch in batches(names, n_rows):
         query = f"""
             SELECT if(plain, {digits}::DOUBLE, 'nan'::DOUBLE), if(plain, NULL, cell)
             FROM (SELECT cell, regexp_full_match(cell, '{_PLAIN[mark]}') AS plain

@@ -1,0 +1,47 @@
+"""Joining the pieces of a table, and weighing them."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from strate.data.tables.cells import Cells
+from strate.errors import DataError
+
+#: What Python needs to hold a text, apart from its characters.
+TEXT_BYTES = 64
+
+
+def length(columns: Sequence[Cells]) -> int:
+    return len(columns[0].numbers) if columns else 0
+
+
+def bulk(columns: Sequence[Cells]) -> int:
+    """About how many bytes they take, by a count that is the same on every machine."""
+    per_row = sum(8 if cells.codes is None else 12 for cells in columns)
+    return per_row * length(columns) + sum(text_bulk(cells.texts) for cells in columns)
+
+
+def text_bulk(texts: Collection[str]) -> int:
+    return sum(map(len, texts)) + TEXT_BYTES * len(texts)
+
+
+def join_columns(names: Sequence[str], pieces: list[list[Cells]]) -> list[Cells]:
+    """The pieces are emptied on the way, so that the table is never held twice."""
+    joined = [join_cells(name, [piece.pop() for piece in pieces]) for name in reversed(names)]
+    return joined[::-1]
+
+
+def join_cells(name: str, parts: Sequence[Cells]) -> Cells:
+    if len(parts) == 1:
+        return parts[0]
+    dated = any(part.dated for part in parts)
+    if dated and any(part.filled().any() for part in parts if not part.dated):
+        raise DataError(f"Column {name!r} has a date type in some files, and another in others.")
+    numbers = np.concatenate([part.numbers for part in parts])
+    if not any(part.texts for part in parts):
+        return Cells(numbers, dated=dated)
+    places, codes = dict[str, int](), []
+    for part in parts:
+        own = np.array([places.setdefault(text, len(places)) for text in part.texts], np.int32)
+        codes.append(part.spread(own, np.full(len(part.numbers), -1, np.int32)))
+    return Cells(numbers, np.concatenate(codes), list(places))
