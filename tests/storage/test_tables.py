@@ -9,6 +9,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 import strate
+from strate import archive
 from strate.data.tables.dates import FEATURES
 from strate.storage.onnx_graph import Graph
 from strate.storage.onnx_table import _DATE_FEATURES
@@ -38,11 +39,16 @@ def test_a_saved_model_comes_back_the_same(task, tmp_path):
     assert (loaded.schema_, loaded.get_params()) == (model.schema_, model.get_params())
 
 
-def test_parts_that_do_not_fit_are_refused_on_loading(tmp_path):
+def test_parts_that_do_not_fit_are_refused_on_saving_and_loading(tmp_path):
     model, _ = fitted("regression")
-    model.schema_ = replace(model.schema_, columns=model.schema_.columns[1:])
     strate.save(model, tmp_path / "model")
-    with pytest.raises(strate.DataError):
+    model.schema_ = replace(model.schema_, columns=model.schema_.columns[1:])
+    with pytest.raises(strate.DataError, match="would not load again"):
+        strate.save(model, tmp_path / "model")
+    content = archive.read(tmp_path / "model")
+    del content.metadata["state"]["schema_"]["record"][1]["columns"][0]
+    archive.write(content, tmp_path / "model")
+    with pytest.raises(strate.DataError, match="columns disagree"):
         strate.load(tmp_path / "model")
 
 

@@ -1,6 +1,7 @@
 """Reading an array whose size a file's header claims."""
 
 import math
+import sys
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -24,4 +25,13 @@ def read_values(
         found = f"it is truncated at {len(content):,}" if len(content) < size else "it has more"
         raise ValueError(f"its header promises {size:,} bytes for shape {shape}, but {found}")
     values = np.frombuffer(content, dtype).reshape(shape, order=order)
-    return values.astype(dtype.newbyteorder("="), copy=False)
+    return check_text(values.astype(dtype.newbyteorder("="), copy=False))
+
+
+def check_text(values: Array) -> Array:
+    """NumPy takes any four bytes for a character, and then fails to make a string of them."""
+    if values.dtype.kind == "U":
+        characters = values.ravel().view(np.dtype("u4").newbyteorder(values.dtype.byteorder))
+        if characters.max(initial=0) > sys.maxunicode:
+            raise ValueError("its text is not Unicode")
+    return values

@@ -9,7 +9,7 @@ from strate.analysis.diagnosis import Finding, Findings
 from strate.archive import Archive
 from strate.data.scaling import Standardisation
 from strate.data.tables.column import Column
-from strate.data.tables.schema import Columns, Schema
+from strate.data.tables.schema import Schema
 from strate.errors import DataError
 from strate.estimators.classifier import MLPClassifier
 from strate.estimators.fitting import Memory
@@ -17,11 +17,12 @@ from strate.estimators.perceptron import Perceptron
 from strate.estimators.regressor import MLPRegressor
 from strate.estimators.runs import Progress
 from strate.estimators.tables.encoding import Curves, Encoding, Levels
-from strate.estimators.tables.ensemble import Team, blended_outputs
-from strate.estimators.tables.estimator import BaseTable, TableClassifier, TableRegressor
+from strate.estimators.tables.ensemble import Team
+from strate.estimators.tables.estimator import TableClassifier, TableRegressor
 from strate.estimators.units import Units
 from strate.model import Model
 from strate.network import Network
+from strate.storage.consistency import check_estimator, check_state
 from strate.storage.networks import finite_tensors
 from strate.storage.values import Codec
 
@@ -37,6 +38,10 @@ def pack_estimator(estimator: Any) -> Archive:
         check_is_fitted(estimator)
     else:
         finite_tensors(fitted_network(estimator))
+    try:
+        check_estimator(estimator)
+    except (AttributeError, ValueError) as error:  # attributes that were set by hand
+        raise DataError(f"This estimator would not load again: {error}") from error
     state = dict(estimator.__getstate__())
     state.pop("_metadata_request", None)  # that is the business of a pipeline
     codec = Codec(_RECORDS, {})
@@ -48,23 +53,12 @@ def unpack_estimator(archive: Archive) -> Any:
     name = archive.metadata["estimator"]
     if name not in ESTIMATORS:
         raise ValueError(f"it holds an unknown estimator, {name!r}.")
+    state = Codec(_RECORDS, dict(archive.tensors)).decode_all(archive.metadata["state"])
+    check_state(ESTIMATORS[name], state)
     estimator = ESTIMATORS[name]()
-    estimator.__setstate__(Codec(_RECORDS, archive.tensors).decode_all(archive.metadata["state"]))
-    if isinstance(estimator, BaseTable):
-        _try_a_row(estimator)
-    elif estimator.network_.sizes[0] != estimator.n_features_in_:
-        raise ValueError("its weights do not fit its number of columns.")
+    estimator.__setstate__(state)
+    check_estimator(estimator)
     return estimator
-
-
-def _try_a_row(estimator: BaseTable) -> None:
-    """Parts that do not fit together should fail now, and not in a later prediction."""
-    schema = Schema.from_json(estimator.schema_.to_json())
-    last_levels = np.array([[len(levels) - 1 for levels in schema.levels]], np.int32)
-    row = Columns(np.zeros((1, len(schema.number_names))), last_levels)
-    n_outputs = len(estimator.classes_) if isinstance(estimator, TableClassifier) else 1
-    if blended_outputs(estimator.teams_, row, threads=1).shape[1] != n_outputs:
-        raise ValueError("its networks do not fit its classes.")
 
 
 def fitted_network(estimator: Any) -> Network:

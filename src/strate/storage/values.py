@@ -4,19 +4,24 @@ What JSON has stays as it is. Anything else becomes an object with one key, whic
 """
 
 import math
+import sys
 from collections.abc import Iterable
 from dataclasses import fields
-from typing import Any
+from functools import cache
+from typing import Any, get_type_hints
 
 import numpy as np
 
 from strate.archive import Archive
 from strate.arrays import Array
+from strate.data.binary import check_text
 from strate.errors import DataError
 from strate.network import Network
+from strate.storage.forms import check_array, check_types
 from strate.storage.networks import describe, finite_tensors, unpack_network
 
 _STREAM_WORDS = 624
+_annotations = cache(get_type_hints)
 
 
 class Codec:
@@ -63,8 +68,11 @@ class Codec:
         return {name: self.encode(values[name], prefix + name) for name in sorted(values)}
 
     def decode(self, stored: Any) -> Any:
+        """This uses up the tensors: one named many times would let a small file fill the memory."""
         if isinstance(stored, list):
             return [self.decode(each) for each in stored]
+        if isinstance(stored, int) and abs(stored) > sys.float_info.max:
+            raise ValueError("it holds a whole number that is too large.")
         if not isinstance(stored, dict):
             return stored
         match list(stored.items()):
@@ -75,9 +83,9 @@ class Codec:
             case [("dict", pairs)]:
                 return dict(self.decode(pairs))
             case [("tensor", name)]:
-                return self.tensors[name]
+                return self.tensors.pop(name)
             case [("bytes", [name, dtype])]:
-                return self.tensors[name].view(dtype)
+                return check_text(self.tensors.pop(name).view(dtype))
             case [("objects", items)]:
                 return np.fromiter(self.decode(items), object)
             case [("network", [shape, parameters])]:
@@ -88,7 +96,9 @@ class Codec:
             case [("list", [kind, items])] if kind in self.records:
                 return self.records[kind](self.decode(items))
             case [("record", [kind, content])] if kind in self.records:
-                return self.records[kind](**self.decode_all(content))
+                values = self.decode_all(content)
+                check_types(values, _annotations(self.records[kind]))
+                return self.records[kind](**values)
         raise ValueError(f"it holds a value of an unknown kind, {str(stored)[:60]}.")
 
     def decode_all(self, stored: dict[str, Any]) -> dict[str, Any]:
@@ -106,7 +116,9 @@ class Codec:
 
 def _stream(state: dict[str, Any]) -> np.random.RandomState:
     key, position = state["state"]["key"], state["state"]["pos"]
-    if len(key) != _STREAM_WORDS or not 0 <= position <= _STREAM_WORDS:  # NumPy trusts these
+    check_array("random stream", key, "u", (_STREAM_WORDS,))
+    # NumPy trusts these. A stream of zeros stays so, and some draws would never end.
+    if not key[1:].any() or not 0 <= position <= _STREAM_WORDS:
         raise ValueError("its random stream is out of range.")
     stream = np.random.RandomState(0)
     stream.set_state(state)
