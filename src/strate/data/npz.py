@@ -1,7 +1,6 @@
 """NumPy's .npz and .npy files, read without pickle and without trust in their headers."""
 
 import io
-import lzma
 import re
 import zlib
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 from numpy.lib import format as npy
@@ -26,8 +25,9 @@ _ROLES = {
     "y": "(ys?|labels?|targets?|outputs?|arr1)",
 }
 _MAX_HEADER_BYTES = 1 << 14
-_BAD_ZIP = (BadZipFile, EOFError, OSError, RuntimeError, lzma.LZMAError, zlib.error)
-_BAD_HEADER = (ValueError, TypeError, SyntaxError, TokenError)
+_BAD_ZIP = (BadZipFile, EOFError, OSError, RuntimeError, zlib.error)
+# Python's parser raises the last two for a header that is nested too deeply.
+_BAD_HEADER = (IndexError, SyntaxError, TokenError, TypeError, MemoryError, RecursionError)
 
 
 def open_npz(path: Path, name: str) -> Dataset:
@@ -74,15 +74,23 @@ def _part(name: str, X: Array, y: Array | None) -> Part:
 
 
 def _read_member(path: Path, key: str) -> Array:
-    with _reading(f"{key} in {path}"), ZipFile(path) as archive, archive.open(f"{key}.npy") as file:
-        return _parse(file)
+    with _reading(f"{key} in {path}"), ZipFile(path) as archive:
+        member = archive.getinfo(f"{key}.npy")
+        # The other methods take as much memory as the file asks for.
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise ValueError("NumPy did not compress it. Save it with np.savez_compressed")
+        with archive.open(member) as file:
+            return _parse(file)
 
 
 def _parse(stream: IO[bytes]) -> Array:
     head = io.BytesIO(stream.read(_MAX_HEADER_BYTES))
     first_version = npy.read_magic(head) == (1, 0)
     read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-    shape, fortran, dtype = read_header(head)
+    try:
+        shape, fortran, dtype = read_header(head)
+    except _BAD_HEADER as error:
+        raise ValueError("its header does not describe an array") from error
     if dtype.hasobject:
         raise ValueError(
             "it holds Python objects, which only pickle can load, and pickle can run code. "
@@ -100,5 +108,5 @@ def _reading(name: str) -> Iterator[None]:
         raise
     except _BAD_ZIP as error:
         raise DataError(f"{name} is truncated, damaged or not a NumPy file ({error}).") from error
-    except _BAD_HEADER as error:
+    except (TypeError, ValueError) as error:
         raise DataError(f"Cannot read {name}: {error}.") from error

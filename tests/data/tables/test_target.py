@@ -76,6 +76,7 @@ def test_finding_the_target():
         (["None", "Mild", None, "NA", "Severe"], ["None", "Mild", "Severe"], "is 'NA' have no"),
         (["MALE", "NA", "FEMALE"], ["MALE", "FEMALE"], "is 'NA' have no target"),
         (["YES", "NA", "NO"], ["YES", "NO"], "is 'NA' have no target"),
+        (["Na", 1, 2], [1, 2], "is 'Na' have no target"),
         (["None", 1, 2], [1, 2], "is 'None' have no target"),
         (["Low", "Low", "LOW", "Low."], ["Low", "Low", "Low", "Low."], ""),
     ],

@@ -27,7 +27,7 @@ _NAMES = {"Na", "Nat", "NAT"}
 
 def label_of(text: str) -> str:
     """1 and 1.0 are one label, which a program wrote two ways. 1.10 and 01 stay as they are."""
-    text = tidy(text)
+    text = tidy(text.replace("\0", ""))  # an array of text cannot end in these
     if _NUMERAL.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
         return str(int(value))
     return text
@@ -50,7 +50,7 @@ def match_classes(cells: Cells, labels: Sequence[str]) -> Array:
     exact = {label: place for spelt in (known, labels) for place, label in enumerate(spelt)}
     places = []
     for text, label, near in zip(texts, found, nearest(found, known, gaps=False), strict=True):
-        missing = is_gap(label) or (near < 0 and may_be_gap(label))
+        missing = may_be_gap(label) if near < 0 else is_gap(label) and label not in _NAMES
         places.append(exact.get(text, exact.get(label, NO_LABEL if missing else near)))
     return np.asarray(np.array([*places, NO_LABEL], np.int32)[codes])
 
