@@ -98,8 +98,9 @@ def test_a_number_spelt_two_ways_is_not_guessed():
     with pytest.raises(DataError, match=r"both '1\.1' and '1\.10'.*--task"):
         learn_target(versions, 0)
     assert learn_target(versions, 0, "regression").classes is None
-    assert spelling_matters(table([1.1, 1.2]).columns[0])
-    assert not spelling_matters(table([1, 2, None]).columns[0])
+    for values, matters in (([1.1, 1.2], True), ([1, 2], False), ([*range(30), 0.5], False)):
+        data = table(values)
+        assert spelling_matters(learn_target(data, 0), data.columns[0]) == matters
 
 
 def test_long_codes_are_classes_with_all_their_digits():

@@ -97,10 +97,15 @@ def learn_target(table: Table, place: int, task: str | None = None) -> Target:
     return Target(as_number(name, parsed.settled(name)), None)
 
 
-def spelling_matters(cells: Cells) -> bool:
-    """Whether a reader that made numbers of this target may have merged 1.1 with 1.10."""
+def spelling_matters(target: Target, cells: Cells) -> bool:
+    """Whether a reader that made numbers of these cells may have merged labels, as 1.1 and 1.10."""
     values = np.unique(cells.numbers)
-    return len(values) <= MAX_CLASSES and bool((np.floor(values) < values).any())
+    may_be_labels = target.classes is not None or len(values) <= _FEW_CLASSES
+    return may_be_labels and bool((np.floor(values) < values).any())
+
+
+def spelt_two_ways(cells: Cells) -> list[str]:
+    return equal_as_numbers(set(map(label_of, cells.as_texts()[0])))
 
 
 def _looks_like_classes(name: str, cells: Cells, parsed: Parsed) -> bool:
@@ -114,7 +119,7 @@ def _looks_like_classes(name: str, cells: Cells, parsed: Parsed) -> bool:
     repeated = len(values) <= 2 or (few and len(present) >= _ROWS_PER_CLASS * len(values))
     if (values == np.floor(values)).all():
         return repeated
-    if repeated and (twins := equal_as_numbers(set(map(label_of, cells.as_texts()[0])))):
+    if repeated and (twins := spelt_two_ways(cells)):
         raise DataError(
             f"{name!r} holds both {twins[0]!r} and {twins[1]!r}. Give --task classification if "
             "they are two labels, or --task regression if they are one number."
