@@ -67,5 +67,5 @@ def _session(model: Any, cores: int) -> Callable[[np.ndarray], Any]:
     with tempfile.TemporaryDirectory() as folder:
         strate.to_onnx(model.network_, path := Path(folder) / "model.onnx")
         session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-    inputs, outputs = session.get_inputs()[0].name, [session.get_outputs()[-1].name]
-    return lambda rows: session.run(outputs, {inputs: rows})
+    outputs = ["probabilities"]
+    return lambda rows: session.run(outputs, {"X": rows})

@@ -11,6 +11,8 @@ Array: TypeAlias = NDArray[Any]
 Rows: TypeAlias = Any
 
 CACHE_LINE = 64
+#: The types of dense input that the engine converts as it goes.
+READ_IN_PLACE = (np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.uint8))
 
 
 def is_sparse(X: object) -> bool:

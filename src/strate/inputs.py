@@ -4,12 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from strate.arrays import Array, Rows, is_sparse
+from strate.arrays import READ_IN_PLACE, Array, Rows, is_sparse
 from strate.engine.threads import map_slices
 from strate.errors import DataError
 from strate.parameters import Architecture
 
-_READ_IN_PLACE = (np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.uint8))
 # Below this size, a column-major array is worth copying: its rows are slow to gather.
 _SMALL_BYTES = 16 << 20
 _SCAN_BYTES = 256 << 10
@@ -40,10 +39,18 @@ def check_examples(
     return Examples(rows, targets, check_weights(sample_weight, count))
 
 
-def check_inputs(architecture: Architecture, X: Any, name: str = "X", *, scan: bool = True) -> Rows:
+def check_inputs(
+    architecture: Architecture,
+    X: Any,
+    name: str = "X",
+    *,
+    scan: bool = True,
+    shuffled: bool = True,
+) -> Rows:
     """X as the engine reads it: float32, float64 or uint8 rows, or CSR of the network's type.
 
-    Without `scan`, the caller must see to it that a dense X is finite.
+    Without `scan`, the caller must see to it that a dense X is finite. Rows that are not to
+    be `shuffled` are quick to read in any layout.
     """
     sparse = is_sparse(X)
     if not sparse:
@@ -62,11 +69,12 @@ def check_inputs(architecture: Architecture, X: Any, name: str = "X", *, scan: b
         return _check_sparse(X, dtype, name)
     if scan:
         check_finite(X, name, dtype)
-    if X.dtype not in _READ_IN_PLACE or not X.flags.aligned:
-        return np.array(X, dtype, order="C")
-    if X.strides[1] != X.itemsize and (X.nbytes < _SMALL_BYTES or X.dtype != np.float32):
-        return np.array(X, dtype if X.dtype.kind == "f" else X.dtype, order="C")
-    return X
+    readable = X.dtype in READ_IN_PLACE and X.flags.aligned
+    scattered = shuffled and X.strides[1] != X.itemsize
+    if readable and not (scattered and (X.nbytes < _SMALL_BYTES or X.dtype != np.float32)):
+        return X
+    with np.errstate(over="ignore"):
+        return np.array(X, X.dtype if X.dtype == np.uint8 else dtype, order="C")
 
 
 def check_weights(sample_weight: Any, n_rows: int) -> Array | None:

@@ -190,10 +190,20 @@ class Network:
 
     def outputs(self, X: Rows, *, threads: int | None = None) -> Array:
         """The last layer's activations, one column per output unit, by the compiled engine."""
-        if threads is None:  # one row takes so little time that a context would show
-            return self.predictor.outputs(check_inputs(self.architecture, X), None)
+        if threads is not None:
+            options.whole("threads", threads)
+        try:
+            if (outputs := self.predictor.quick_outputs(X)) is not None:
+                return outputs
+            rows = check_inputs(self.architecture, X, scan=False, shuffled=False)
+            if (outputs := self.predictor.quick_outputs(rows)) is not None:
+                return outputs
+            return self.predictor.outputs(rows, threads)
+        except FloatingPointError as error:
+            alarm = error
         with at_most(threads):
-            return self.predictor.outputs(check_inputs(self.architecture, X), threads)
+            check_inputs(self.architecture, X)  # which names the value
+        raise alarm
 
     def predict(self, X: Rows, *, threads: int | None = None) -> Array:
         """Class indices for softmax, 0 or 1 for sigmoid, and values for the other outputs.
@@ -209,7 +219,7 @@ class Network:
 
     def predict_proba(self, X: Rows, *, threads: int | None = None) -> Array:
         """Probabilities, one column per output unit."""
-        if self.output not in ("softmax", "sigmoid"):
+        if self.store.architecture.output not in ("softmax", "sigmoid"):
             raise SettingError(f"An {self.output} output gives no probabilities: use predict.")
         return self.outputs(X, threads=threads)
 

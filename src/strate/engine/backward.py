@@ -6,8 +6,8 @@ from strate.engine.kernels import activations, normalisation
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.products import Operand, Transposition, multiply, transpose
 from strate.engine.kernels.tiles import WIDEST
-from strate.engine.layout import PlacedLayer, lanes_of, panel_width, splits_by_columns
-from strate.engine.products import dense_product, round_shares
+from strate.engine.layout import PlacedLayer, lanes_of, panel_width, pays_to_skip, splits_by_columns
+from strate.engine.products import add_marks, dense_product, round_shares, rows_of
 
 
 def add_deltas(forward: Forward) -> list[Matrix]:
@@ -37,13 +37,18 @@ def _add_product(
     forward: Forward, above: PlacedLayer, delta: Matrix, transposed: list[int], finisher: Finisher
 ) -> None:
     plan, lanes = forward.plan, lanes_of(forward.plan.dtype)
-    columns, left = round_up(above.n_in, lanes), Operand(delta.data, delta.stride, 1)
-    panel = panel_width(columns, lanes, plan.pace)
+    columns, layer = round_up(above.n_in, lanes), above.layer
+    # A unit that is off has no δ, unless normalisation spreads that of the others over it.
+    marked = not layer.normalised and pays_to_skip(layer, above.n_in)
+    panel = panel_width(columns, lanes, plan.pace, "marked" if marked else "plain")
     by_columns = splits_by_columns(columns, panel, plan.pace)
     for part, share, rows in round_shares(plan, columns, panel, by_columns=by_columns):
         # Each part transposes what it needs into memory of its own, which stays in its cache.
         right = Matrix(transposed[part], panel, panel, panel * above.columns)
         needed = Block(rows=above.columns, column=share.column, columns=share.columns)
         plan.add(part, transpose, Transposition(above.weights, right), needed)
+        left = Operand(delta.data, delta.stride, 1)
+        if marked:
+            left = rows_of(add_marks(plan, part, delta, above.n_out, rows))
         product = dense_product(plan, left, right, above.n_out, forward.zeros, panel, finisher)
         plan.add(part, multiply, product, share, rows=rows)

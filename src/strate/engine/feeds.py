@@ -11,6 +11,7 @@ import numpy as np
 from strate.arrays import Array, Rows, round_up
 from strate.engine.kernels import batches, sparse
 from strate.engine.kernels.common import Block, Finisher, Matrix
+from strate.engine.kernels.marks import ColumnMarking, Marking, mark_columns
 from strate.engine.kernels.products import ALL_ROWS, Operand, Replay, multiply, replay
 from strate.engine.kernels.tiles import WORD
 from strate.engine.layout import (
@@ -24,7 +25,15 @@ from strate.engine.layout import (
     teams,
 )
 from strate.engine.plan import Plan
-from strate.engine.products import csr_product, dense_product, round_shares, storing
+from strate.engine.products import (
+    add_marks,
+    csr_product,
+    dense_product,
+    new_marking,
+    round_shares,
+    rows_of,
+    storing,
+)
 
 #: Gives the finisher that takes a tensor's gradient.
 Destination = Callable[[Tensor], Finisher]
@@ -34,14 +43,13 @@ class Slab(NamedTuple):
     """A range of a layer's inputs, and the parts that work on it."""
 
     first: int
-    width: int
-    values: Matrix
+    #: The inputs, with their marks if those are made as the inputs are gathered.
+    inputs: Marking
     parts: Sequence[int]
-    marks: int = 0
 
     @property
-    def n_words(self) -> int:
-        return -(-self.width // WORD)
+    def width(self) -> int:
+        return self.inputs.n_columns
 
 
 def _weight_tensor(
@@ -64,9 +72,13 @@ class DenseFeed:
     def add_sums(self, finisher: Finisher, zeros: int) -> None:
         plan, placed = self.plan, self.placed
         if len(self.slabs) == 1:
-            product = self._sums(self.slabs[0], placed.biases, finisher)
+            (slab,) = self.slabs
             shares = round_shares(plan, placed.columns, placed.panel, by_columns=self.by_columns)
             for part, share, rows in shares:
+                inputs = slab.inputs
+                if placed.marked and not inputs.marks:
+                    inputs = add_marks(plan, part, inputs.values, slab.width, rows)
+                product = self._sums(slab._replace(inputs=inputs), placed.biases, finisher)
                 plan.add(part, multiply, product, share, rows=rows)
             return
         first = plan.matrix(placed.n_out, copies=2)
@@ -90,18 +102,18 @@ class DenseFeed:
     def add_gradient(
         self, deltas: Matrix, destination: Destination, zeros: int, *, skips_idle_inputs: bool
     ) -> list[Tensor]:
-        plan, tensors = self.plan, self.tensors()
+        plan, placed, tensors = self.plan, self.placed, self.tensors()
         for slab, tensor in zip(self.slabs, tensors, strict=True):
             finisher = destination(tensor)
             for part, share in tensor.shares.items():
-                left = Operand(slab.values.data, 1, slab.values.stride)
-                if slab.marks:
+                left = Operand(slab.inputs.values.data, 1, slab.inputs.values.stride)
+                if placed.marked:
                     left.marks_stride = n_words = -(-plan.chunk // WORD)
-                    left.marks = plan.allocate(slab.n_words * WORD * n_words, np.int64)
-                    marks = batches.MarkTransposition(slab.marks, slab.n_words, left.marks, n_words)
-                    plan.add(part, batches.transpose_marks, marks, share)
-                panel = self.placed.panel
-                product = dense_product(plan, left, deltas, ALL_ROWS, zeros, panel, finisher)
+                    left.marks = plan.allocate(round_up(slab.width, WORD) * n_words, np.int64)
+                    marking = ColumnMarking(slab.inputs, left.marks, n_words)
+                    plan.add(part, mark_columns, marking, share)
+                product = dense_product(plan, left, deltas, ALL_ROWS, zeros, placed.panel, finisher)
+                product.skips_empty_rows = skips_idle_inputs and placed.marked
                 plan.add(part, multiply, product, share)
         return tensors
 
@@ -111,8 +123,7 @@ class DenseFeed:
         return Matrix(data, whole.stride, whole.panel, whole.panel_stride)
 
     def _sums(self, slab: Slab, start: int, finisher: Finisher) -> object:
-        left = Operand(slab.values.data, slab.values.stride, 1, slab.marks, slab.n_words)
-        right, panel = self._weights(slab), self.placed.panel
+        left, right, panel = rows_of(slab.inputs), self._weights(slab), self.placed.panel
         return dense_product(self.plan, left, right, slab.width, start, panel, finisher)
 
     def _add_for_team(
@@ -127,22 +138,24 @@ class ArrayFeed(DenseFeed):
     """Copies each round's rows out of an array, converting them and marking their non-zeros."""
 
     def __init__(self, plan: Plan, placed: PlacedLayer, intake: Intake) -> None:
-        n_in, cut, marked = placed.n_in, intake.cut, intake.form == "marked"
+        n_in, cut = placed.n_in, intake.cut
         ranges = [(0, cut), (cut, n_in - cut)] if cut else [(0, n_in)]
         crews = teams(plan.n_parts) if cut else [range(plan.n_parts)]
         slabs = []
         for (first, width), parts in zip(ranges, crews, strict=True):
-            padded = round_up(width, WORD if marked else 1)
-            marks = plan.allocate(plan.chunk * padded // WORD, np.int64) if marked else 0
-            slabs.append(Slab(first, width, plan.matrix(padded), parts, marks))
+            values = plan.matrix(width)
+            inputs = new_marking(plan, values, width) if placed.marked else Marking(values, width)
+            slabs.append(Slab(first, inputs, parts))
         super().__init__(plan, placed, slabs)
         plan.barrier(row_local=not cut)
-        self._gatherings = [
-            batches.Gathering(batches.Source(), slab.width, slab.values, slab.marks, slab.n_words)
-            for slab in slabs
-        ]
+        self._gatherings = [batches.Gathering(batches.Source(), slab.inputs) for slab in slabs]
         for slab, gathering in zip(slabs, self._gatherings, strict=True):
             self._add_for_team(slab, batches.gather, gathering)
+
+    def watch(self, alarm: Array) -> None:
+        """Have `alarm` set to 1 whenever an input is not finite."""
+        for gathering in self._gatherings:
+            gathering.alarm = address(alarm)
 
     def bind(self, X: Rows) -> None:
         self._bound, start = X, address(X)

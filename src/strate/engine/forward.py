@@ -7,6 +7,7 @@ from strate.arrays import Array
 from strate.engine.feeds import ArrayFeed, CsrFeed, DenseFeed, Slab
 from strate.engine.kernels import activations, normalisation, outputs
 from strate.engine.kernels.common import Finisher
+from strate.engine.kernels.marks import Marking
 from strate.engine.kernels.products import Replay, replay
 from strate.engine.layout import Intake, PlacedLayer, address
 from strate.engine.plan import Plan
@@ -54,7 +55,7 @@ class Forward:
             )
             finisher = plan.finisher(activations.activate, activation)
             self.traces.append(Trace(feed, activation.slopes, self._add_hidden(feed, finisher)))
-            slab = Slab(0, placed.n_out, result, range(plan.n_parts))
+            slab = Slab(0, Marking(result, placed.n_out), range(plan.n_parts))
             feed, below = DenseFeed(plan, layers[index + 1], [slab]), result.data
         self._add_output(feed)
 

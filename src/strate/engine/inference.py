@@ -1,42 +1,78 @@
 """A forward pass as a program, on the network's own parameters."""
 
+from typing import NoReturn
+
 import numpy as np
 
 from strate.arrays import Array, Rows
+from strate.engine.feeds import ArrayFeed
 from strate.engine.forward import Forward
-from strate.engine.layout import Intake, Pace, PlacedLayer, address, lanes_of, panel_width
+from strate.engine.layout import Intake, Pace, PlacedLayer, address, input_forms
 from strate.engine.plan import Plan
 from strate.engine.program import Program
 from strate.parameters import Parameters
 
 
 class Inference:
-    """Not for two threads at once: it owns the memory of one pass."""
+    """Not for two threads at once: it owns the memory of one pass.
+
+    It raises FloatingPointError if a dense input is not finite, which saves reading it twice.
+    """
 
     def __init__(self, store: Parameters, intake: Intake, batch_size: int, threads: int) -> None:
         architecture = store.architecture
-        pace, lanes = (
-            Pace.of(architecture, intake, batch_size, threads, 1),
-            lanes_of(architecture.dtype),
-        )
-        layers = []
-        for index, (layer, n_out) in enumerate(
-            zip(store.layers, architecture.sizes[1:], strict=True)
-        ):
-            panel = panel_width(n_out, lanes, pace, "plain" if index else intake.form)
-            layers.append(PlacedLayer.in_place(layer, lanes, panel))
+        pace = Pace.of(architecture, intake, batch_size, threads, 1)
+        layers = [
+            PlacedLayer.in_place(layer, pace, form)
+            for layer, form in zip(store.layers, input_forms(store.layers, intake), strict=True)
+        ]
         plan = Plan(architecture.dtype, pace)
         self._forward = Forward(plan, layers, intake)
-        self._schedule = plan.allocate(3, np.float64)
+        self._schedule, self._alarm = plan.allocate(3, np.float64), plan.zeros(1, np.int64)
+        if isinstance(self._forward.feed, ArrayFeed):
+            self._forward.feed.watch(self._alarm)
         self._program = Program([plan], pace)
 
     def run(
         self, X: Rows, outputs: Array, y: Array | None = None, losses: Array | None = None
     ) -> None:
         """Fill `outputs` and, given targets, each row's loss."""
-        forward, order = self._forward, np.arange(len(outputs), dtype=np.int64)
+        try:
+            self._start(X, np.arange(len(outputs), dtype=np.int64), outputs, y, losses)
+        finally:
+            self._forward.feed.release()
+        if self._alarm[0]:
+            self._raise_alarm()
+
+    def _start(
+        self, X: Rows, order: Array, outputs: Array, y: Array | None, losses: Array | None
+    ) -> None:
+        forward = self._forward
         forward.feed.bind(X)
         forward.bind_targets(y, None, losses)
         forward.output.exported = address(outputs)
         self._program.run(address(order), len(order), len(order), self._schedule)
-        forward.feed.release()
+
+    def _raise_alarm(self) -> NoReturn:
+        self._alarm[0] = 0
+        raise FloatingPointError("An input is not finite.")
+
+
+class SmallInference(Inference):
+    """Bound for good to rows of its own: copying a few is quicker than finding their address."""
+
+    def __init__(self, store: Parameters, like: Array, most_rows: int) -> None:
+        architecture = store.architecture
+        super().__init__(store, Intake.of(like, architecture, training=False), most_rows, 1)
+        self._rows = np.zeros((most_rows, architecture.sizes[0]), like.dtype)
+        self._outputs = np.zeros((most_rows, architecture.sizes[-1]), architecture.dtype)
+        self._order = np.arange(most_rows, dtype=np.int64)
+        self._start(self._rows, self._order, self._outputs, None, None)
+
+    def outputs(self, X: Array) -> Array:
+        count = len(X)
+        self._rows[:count] = X
+        self._program.repeat(count)
+        if self._alarm[0]:
+            self._raise_alarm()
+        return self._outputs[:count].copy()

@@ -1,5 +1,6 @@
 """How matrices are cut into panels, and work into parts."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -22,6 +23,9 @@ WORK_PER_CALL = 1_000_000_000
 WEIGHT_OVERHEAD = 8
 #: Dense input with fewer non-zeros than this has its zeros skipped.
 MARKED_DENSITY = 0.6
+#: About half of a ReLU layer is off. That is worth skipping from this many units, in a product
+#: that is this many vectors wide.
+MARKED_UNITS, MARKED_VECTORS = 64, 8
 #: What an input costs even where it is zero, against 1 for multiplying it.
 INPUT_OVERHEAD = 0.35
 
@@ -94,11 +98,27 @@ class Intake(NamedTuple):
         return cls("marked" if marked else "plain", cut)
 
 
+def pays_to_skip(layer: Layer, n_columns: int) -> bool:
+    """Whether a product with this many columns should skip the layer's units that are off."""
+    wide = n_columns >= MARKED_VECTORS * lanes_of(layer.weights.dtype)
+    return layer.function == "relu" and len(layer.biases) >= MARKED_UNITS and wide
+
+
+def input_forms(layers: Sequence[Layer], intake: Intake) -> list[str]:
+    """How each layer takes its input: "plain", "marked" or "csr"."""
+    return [intake.form] + [
+        "marked" if not below.residual and pays_to_skip(below, len(layer.biases)) else "plain"
+        for below, layer in pairwise(layers)
+    ]
+
+
 def panel_width(n_columns: int, lanes: int, pace: Pace, form: str = "plain") -> int:
     """Tiles of many rows are narrow. Those of one or two must be wide to keep the core busy."""
     n_vectors = -(-n_columns // lanes)
     if form == "plain" and pace.chunk >= SHORT:
-        return int(min(n_vectors, SIMD.tall_width) * lanes)
+        # A last panel of one vector would leave the core half idle.
+        odd = n_vectors % SIMD.tall_width == 1 and n_vectors % SIMD.short_width != 1
+        return int(min(n_vectors, SIMD.short_width if odd else SIMD.tall_width) * lanes)
     n_panels = -(-n_vectors // WIDEST)
     if form != "marked" and n_vectors >= 3 * pace.n_parts:
         n_panels = round_up(n_panels, pace.n_parts)
@@ -165,17 +185,20 @@ class PlacedLayer(NamedTuple):
     #: `n_out`, padded to whole vectors.
     columns: int
     panel: int
+    #: Whether its products skip the inputs that are zero.
+    marked: bool
     weights: Matrix
     biases: int
     gains: int
     shifts: int
 
     @classmethod
-    def in_place(cls, layer: Layer, lanes: int, panel: int) -> "PlacedLayer":
-        n_out, n_in = layer.weights.shape
+    def in_place(cls, layer: Layer, pace: Pace, form: str) -> "PlacedLayer":
+        (n_out, n_in), lanes = layer.weights.shape, lanes_of(layer.weights.dtype)
+        columns, panel = round_up(n_out, lanes), panel_width(n_out, lanes, pace, form)
         weights = Matrix(address(layer.weights), layer.weights.strides[1] // layer.weights.itemsize)
         rest = map(address, layer.parameters[1:])
-        return cls(layer, n_in, n_out, round_up(n_out, lanes), panel, weights, *rest)
+        return cls(layer, n_in, n_out, columns, panel, form == "marked", weights, *rest)
 
 
 class Tensor(NamedTuple):

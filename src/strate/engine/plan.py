@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from strate.arrays import CACHE_LINE, Array, aligned_zeros, round_up, row_stride
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.interpreter import Instruction, Portion
+from strate.engine.kernels.tiles import WORD
 from strate.engine.language.compiler import Kernel, compiled
 from strate.engine.language.structs import address_of
 from strate.engine.layout import Pace, address
@@ -52,7 +53,7 @@ class Plan:
     def matrix(self, width: int, copies: int = 1) -> Matrix:
         """Room for a row of `width` values for each example of a round."""
         stride = row_stride(width, self.dtype.itemsize)
-        return Matrix(self.allocate(copies * self.chunk * stride), stride)
+        return Matrix(self.allocate(copies * self.chunk * stride + WORD), stride)  # see Marking
 
     def finisher(self, kernel: Kernel, operands: Any) -> Finisher:
         return Finisher(self._kernels[kernel].address, address_of(self.keep(operands)))

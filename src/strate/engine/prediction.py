@@ -1,15 +1,21 @@
 """A network's prediction programs, built on first use and kept for the next call."""
 
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from strate.arrays import Array, Rows
+from strate.arrays import READ_IN_PLACE, Array, Rows
 from strate.engine.threads import thread_count
 from strate.parameters import Parameters
 
 if TYPE_CHECKING:
-    from strate.engine.inference import Inference
+    from strate.engine.inference import Inference, SmallInference
+
+_BATCH_SIZES = 1, 32, 256
+#: Up to this many rows and multiply-adds, setting up and waking threads would take longer.
+_FEW_ROWS, _LITTLE_WORK = 256, 4_000_000
 
 
 class Predictor:
@@ -17,21 +23,43 @@ class Predictor:
 
     def __init__(self, store: Parameters) -> None:
         self._store = store
+        self._n_inputs = store.architecture.sizes[0]
+        self._few = max(1, min(_FEW_ROWS, _LITTLE_WORK // store.values.size))
         self._idle: dict[Any, Inference] = {}
+        self._idle_small: dict[Any, SmallInference] = {}
+
+    def quick_outputs(self, X: Any) -> Array | None:
+        """The outputs if X, which may be unchecked, is a few rows that the engine can read."""
+        if type(X) is not np.ndarray or X.ndim != 2:
+            return None
+        n_rows, n_columns = X.shape
+        if n_columns != self._n_inputs or not 0 < n_rows <= self._few:
+            return None
+        key = X.dtype, 1 if n_rows == 1 else self._few
+        if (program := self._idle_small.pop(key, None)) is None:
+            if X.dtype not in READ_IN_PLACE:
+                return None
+            program = _inference().SmallInference(self._store, X, key[1])
+        outputs = program.outputs(X)
+        self._idle_small[key] = program
+        return outputs
 
     def outputs(
         self, X: Rows, threads: int | None, y: Array | None = None, losses: Array | None = None
     ) -> Array:
         """The outputs for checked inputs. Given checked targets, it fills `losses` too."""
-        from strate.engine import inference, layout  # these import Numba, which takes a while
-
-        architecture, n_rows = self._store.architecture, X.shape[0]
+        inference, architecture, n_rows = _inference(), self._store.architecture, X.shape[0]
         # A few sizes of program serve all sizes of input.
-        batch_size = 1 if n_rows == 1 else 32 if n_rows <= 32 else layout.MAX_CHUNK
-        threads = 1 if n_rows == 1 and threads is None else thread_count(threads)
-        key = layout.Intake.of(X, architecture, training=False), batch_size, threads
+        batch_size = next((size for size in _BATCH_SIZES if n_rows <= size), _BATCH_SIZES[-1])
+        intake = inference.Intake.of(X, architecture, training=False)
+        key = intake, batch_size, thread_count(threads)
         program = self._idle.pop(key, None) or inference.Inference(self._store, *key)
         outputs = np.empty((n_rows, architecture.sizes[-1]), architecture.dtype)
         program.run(X, outputs, y, losses)
         self._idle[key] = program
         return outputs
+
+
+@cache
+def _inference() -> Any:
+    return import_module("strate.engine.inference")  # this imports Numba, which takes a while

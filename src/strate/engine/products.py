@@ -9,6 +9,7 @@ import numpy as np
 
 from strate.engine.kernels import activations, sparse, tiles
 from strate.engine.kernels.common import Block, Finisher, Matrix
+from strate.engine.kernels.marks import Marking, mark_rows
 from strate.engine.kernels.products import Operand, Product
 from strate.engine.language.compiler import compiled
 from strate.engine.language.structs import address_of
@@ -33,6 +34,22 @@ def dense_product(
     return Product(
         left, right, depth, start, panel, words * tiles.WORD, address_of(table), finisher
     )
+
+
+def new_marking(plan: Plan, values: Matrix, width: int) -> Marking:
+    n_words = -(-width // tiles.WORD)
+    return Marking(values, width, plan.allocate(plan.chunk * n_words, np.int64), n_words)
+
+
+def rows_of(marking: Marking) -> Operand:
+    return Operand(marking.values.data, marking.values.stride, 1, marking.marks, marking.n_words)
+
+
+def add_marks(plan: Plan, part: int, values: Matrix, width: int, rows: tuple[int, int]) -> Marking:
+    """Have a part mark the rows that it is about to multiply, in memory of its own."""
+    marking = new_marking(plan, values, width)
+    plan.add(part, mark_rows, marking, Block(), rows=rows)
+    return marking
 
 
 def csr_product(

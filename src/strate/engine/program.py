@@ -10,9 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from strate.arrays import CACHE_LINE, round_up
-from strate.engine.kernels.common import Round
-from strate.engine.kernels.interpreter import SPACING, Epoch, Instruction, Machine, interpret
+from strate.arrays import round_up
+from strate.engine.kernels.interpreter import (
+    SPACING,
+    Epoch,
+    Instruction,
+    Machine,
+    Member,
+    interpret,
+)
 from strate.engine.kernels.products import SCRATCH_BYTES
 from strate.engine.language.compiler import Kernel, compiled
 from strate.engine.language.structs import address_of, array_of, at_address, size_of
@@ -31,7 +37,7 @@ def callable_kernel(kernel: Kernel, dtype: np.dtype[Any]) -> Callable[..., None]
 
 def bound_kernel(kernel: Kernel, dtype: np.dtype[Any], operands: Any) -> Callable[[], None]:
     """A call of a kernel on one struct, which the caller must keep alive."""
-    return partial(callable_kernel(kernel, dtype), address_of(operands))
+    return partial(callable_kernel(kernel, dtype), ctypes.c_int64(address_of(operands)))
 
 
 class Program:
@@ -57,38 +63,44 @@ class Program:
             Epoch(chunk=pace.chunk),
         )
         self._epoch, self._machine = machine.epoch, address_of(memory.keep(machine))
-        self._rounds = [_new_round(memory) for _ in range(pace.n_parts)]
+        self._members = [_new_member(memory, self._machine, each) for each in range(pace.n_parts)]
+        self._calls = [bound_kernel(interpret, memory.dtype, each) for each in self._members]
         # Replicas exchange so little that they always gain from a second core.
         self._teamwork = Teamwork(pace.rounds_per_call, in_doubt=len(plans) == 1 < pace.n_parts)
         self._helpers: dict[int, Future[None]] = {}
-        self._interpret = callable_kernel(interpret, memory.dtype)
 
     def run(self, order: int, count: int, batch_size: int, schedule: int, update: int = 0) -> None:
         """Run every round of an epoch, returning to Python often enough to answer Ctrl-C."""
         chunk, n_parts, teamwork = self._pace.chunk, self._pace.n_parts, self._teamwork
-        epoch, phase = self._epoch, self._words.item(0)
+        epoch, leader = self._epoch, self._members[0]
         epoch.order, epoch.count, epoch.batch_size = order, count, batch_size
-        epoch.schedule, epoch.first_update, epoch.first_phase = schedule, update, phase
+        epoch.schedule, epoch.first_update = schedule, update
         n_batches, rest = divmod(count, batch_size)
         n_rounds = (n_batches * round_up(batch_size, chunk) + round_up(rest, chunk)) // chunk
-        while n_rounds:
-            rounds = min(n_rounds, teamwork.next_rounds())
-            n_rounds, phase = n_rounds - rounds, phase + rounds * self._n_phases
+        done = 0
+        while done < n_rounds:
+            rounds = min(n_rounds - done, teamwork.next_rounds())
+            leader.n_rounds, leader.opens_epoch, done = rounds, done == 0, done + rounds
             self._words[-1] = teamwork.alone
             for member in range(1, 1 if teamwork.alone else n_parts):
                 if member not in self._helpers or self._helpers[member].done():
                     self._helpers[member] = lend(partial(self._help, member))
             began = perf_counter()
-            self._interpret(self._machine, self._rounds[0], 0, phase)
+            self._calls[0]()
             teamwork.record(rounds, perf_counter() - began)
 
+    def repeat(self, count: int) -> None:
+        """Run the last epoch again, alone and on its first examples. It must be a single round."""
+        self._epoch.count = count
+        self._calls[0]()
+
     def _help(self, member: int) -> None:
-        self._interpret(self._machine, self._rounds[member], member, 0)
+        self._calls[member]()  # as a method, it keeps the program's memory alive meanwhile
 
 
-def _new_round(memory: Plan) -> int:
-    """A thread's round and its scratch memory, on cache lines of their own."""
-    room = round_up(size_of(Round), CACHE_LINE)
-    start = memory.allocate(room + SCRATCH_BYTES, np.uint8)
-    at_address(Round, start).scratch = start + room
-    return start
+def _new_member(memory: Plan, machine: int, number: int) -> Member:
+    """With its scratch memory, on cache lines of their own."""
+    member = at_address(Member, memory.allocate(size_of(Member), np.uint8))
+    member.machine, member.number = machine, number
+    member.round.scratch = memory.allocate(SCRATCH_BYTES, np.uint8)
+    return member

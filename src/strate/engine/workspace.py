@@ -9,7 +9,15 @@ import numpy as np
 
 from strate.arrays import CACHE_LINE, Array, aligned_zeros, round_up
 from strate.engine.kernels.common import Matrix
-from strate.engine.layout import Intake, Pace, PlacedLayer, address, lanes_of, panel_width
+from strate.engine.layout import (
+    Intake,
+    Pace,
+    PlacedLayer,
+    address,
+    input_forms,
+    lanes_of,
+    panel_width,
+)
 from strate.parameters import Parameters
 
 VALUES, FIRST_MOMENT, SECOND_MOMENT, GRADIENT, OTHER_GRADIENT = range(5)
@@ -21,9 +29,10 @@ class Workspace:
         lanes, line = lanes_of(dtype), CACHE_LINE // dtype.itemsize
         self._spans = []
         size = 0
-        for index, layer in enumerate(store.layers):
+        forms = input_forms(store.layers, intake)
+        for layer, form in zip(store.layers, forms, strict=True):
             n_out, n_in = layer.weights.shape
-            panel = panel_width(n_out, lanes, pace, "plain" if index else intake.form)
+            panel = panel_width(n_out, lanes, pace, form)
             shape = -(-n_out // panel), round_up(n_in, line), panel
             vectors = size + shape[0] * shape[1] * panel
             self._spans.append((size, shape, vectors, round_up(n_out, line)))
@@ -32,12 +41,12 @@ class Workspace:
         self.planes = aligned_zeros(5 * size, dtype).reshape(5, size)
         self.layers = []
         base = address(self.planes)
-        for layer, (start, shape, vectors, room) in zip(store.layers, self._spans, strict=True):
-            (n_out, n_in), (_, height, panel) = layer.weights.shape, shape
+        for layer, form, span in zip(store.layers, forms, self._spans, strict=True):
+            (n_out, n_in), (start, (_, height, panel), vectors, room) = layer.weights.shape, span
             weights = Matrix(base + start * dtype.itemsize, panel, panel, height * panel)
             rest = (base + (vectors + row * room) * dtype.itemsize for row in range(3))
-            columns = round_up(n_out, lanes)
-            self.layers.append(PlacedLayer(layer, n_in, n_out, columns, panel, weights, *rest))
+            sizes = n_in, n_out, round_up(n_out, lanes), panel
+            self.layers.append(PlacedLayer(layer, *sizes, form == "marked", weights, *rest))
 
     def pairs(self, plane: int, store: Parameters) -> list[tuple[Array, Array]]:
         """Views of a plane, each with the view of `store` that holds the same parameters."""

@@ -17,13 +17,8 @@ def read_rows(estimator: Any, X: Any, *, reset: bool = False, name: str = "X") -
 
     Its values are left for `check_inputs`, whose messages say where a bad one lies.
     """
-    plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
-    if plain and not hasattr(estimator, "feature_names_in_"):
-        # scikit-learn's checks take far longer than one row's prediction.
-        if reset:
-            estimator.n_features_in_ = X.shape[1]
-        if X.shape[1] == getattr(estimator, "n_features_in_", None):
-            return X
+    if (plain := _plain_rows(estimator, X, reset)) is not None:
+        return plain
     if np.ma.is_masked(X):
         as_numbers(X, name)  # which refuses it, where scikit-learn would drop the mask
     dtype = None if is_sparse(X) else (np.float64, np.float32)
@@ -35,6 +30,22 @@ def read_rows(estimator: Any, X: Any, *, reset: bool = False, name: str = "X") -
         if "could not convert" in str(error):
             as_numbers(X, name)  # which names the cell
         raise
+
+
+def _plain_rows(estimator: Any, X: Any, reset: bool) -> Array | None:
+    """X, if it is plainly right: scikit-learn's checks take far longer than predicting a row."""
+    names = getattr(estimator, "feature_names_in_", None)
+    if names is not None:
+        if reset or not hasattr(X, "columns") or list(X.columns) != names.tolist():
+            return None
+        X = X.to_numpy() if hasattr(X, "to_numpy") else None
+    elif type(X) is list and len(X) == 1 and type(X[0]) is list and not reset:
+        X = np.array(X) if {int, float}.issuperset(map(type, X[0])) else None
+    if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"):
+        return None
+    if reset:
+        estimator.n_features_in_ = X.shape[1]
+    return X if X.shape[1] == getattr(estimator, "n_features_in_", None) else None
 
 
 def read_targets(estimator: Any, y: Any) -> Array:

@@ -11,6 +11,7 @@ from strate.engine.kernels import (  # noqa: F401
     batches,
     epochs,
     interpreter,
+    marks,
     normalisation,
     optimisers,
     outputs,

@@ -3,15 +3,23 @@
 import numpy as np
 
 from strate.arrays import CACHE_LINE
-from strate.engine.kernels.common import Block, Matrix, Round
+from strate.engine.kernels.common import Block, Round
 from strate.engine.kernels.functions import mix
+from strate.engine.kernels.marks import Marking, mark_row
 from strate.engine.kernels.sparse import Lists
-from strate.engine.kernels.tiles import WORD
-from strate.engine.language.bits import mark_nonzeros, transpose_bits
+from strate.engine.language.bits import taint
 from strate.engine.language.compiler import inline, kernel
 from strate.engine.language.pointers import Bytes, Integers, Reals, as_pointer, prefetch, present
 from strate.engine.language.structs import struct
-from strate.engine.language.vectors import lanes, load_as, store
+from strate.engine.language.vectors import (
+    first_lane,
+    lanes,
+    load,
+    load_as,
+    splat,
+    store,
+    sum_across,
+)
 
 LONGEST_FETCH = 4096
 
@@ -29,79 +37,57 @@ class Source:
 @struct
 class Gathering:
     source: Source
-    n_columns: int
-    #: Padded with zeros to whole words of marks.
-    result: Matrix
-    #: Optional: where to mark the non-zeros of each row.
-    marks: Integers
-    marks_stride: int
+    #: Where the rows go, and optionally their marks.
+    result: Marking
+    #: Optional: set to 1 if a value is not finite.
+    alarm: Integers = 0
 
 
 @inline
 def copy_row(source: Bytes, step: int, result: Reals, count: int) -> None:
-    column = 0
-    if step == 1:
-        while column + lanes(result) <= count:
+    if step == 1 and count >= lanes(result):
+        last = count - lanes(result)  # it may overlap the one before
+        for column in range(0, last, lanes(result)):
             store(result + column, load_as(result, source + column))
-            column += lanes(result)
-    while column < count:
-        result[column] = source[column * step]
-        column += 1
+        store(result + last, load_as(result, source + last))
+    else:
+        for column in range(count):
+            result[column] = source[column * step]
 
 
 @kernel
 def gather(op: Gathering, round: Round, share: Block) -> None:
     address, itemsize, stride = op.source.address, op.source.itemsize, op.source.stride
-    count, step = op.n_columns, op.source.step // itemsize
+    rows, count, step = op.result.values, op.result.n_columns, op.source.step // itemsize
+    taints = splat(op, 0.0)
     # Shuffled rows lie at random in memory, where the CPU cannot guess the next. If they are
     # short, fetch the next round's, which have all this round to arrive.
     size = min(count * itemsize, LONGEST_FETCH) if step == 1 else 1
     short = size * share.rows <= 4 * LONGEST_FETCH
-    lead = round.to_next if short else LONGEST_FETCH // size + 1
+    lead = round.to_next if short else LONGEST_FETCH // size // 4 + 1
+    if not short:  # looking up many pages at once takes little longer than looking up one
+        for row in range(share.row, share.row + share.rows):
+            prefetch(address + round.order[row] * stride)
+            prefetch(address + round.order[row] * stride + size - 1)
     for row in range(share.row, share.row + share.rows):
         if row + lead < round.to_next + round.remaining:
             start = address + round.order[row + lead] * stride
             for line in range(start & -CACHE_LINE, start + size, CACHE_LINE):
                 prefetch(line)
-        start, result = address + round.order[row] * stride, op.result.data + row * op.result.stride
+        start, result = address + round.order[row] * stride, rows.data + row * rows.stride
         if itemsize == 4:
             copy_row(as_pointer(start, np.float32), step, result, count)
         elif itemsize == 8:
             copy_row(as_pointer(start, np.float64), step, result, count)
         else:
             copy_row(as_pointer(start, np.uint8), step, result, count)
-        if present(op.marks):
-            for word in range(op.marks_stride):
-                mark_nonzeros(result + word * WORD, op.marks + (row * op.marks_stride + word))
-
-
-@struct
-class MarkTransposition:
-    by_row: Integers
-    row_words: int
-    #: With room for a whole number of words' worth of columns.
-    by_column: Integers
-    column_words: int
-
-
-@kernel
-def transpose_marks(op: MarkTransposition, round: Round, share: Block) -> None:
-    """Turn each row's marks into each column's, one square of bits at a time."""
-    square, n_rows = as_pointer(round.scratch, np.int64), round.rows
-    by_row, row_words, by_column, column_words = (
-        op.by_row,
-        op.row_words,
-        op.by_column,
-        op.column_words,
-    )
-    for word in range(share.row // WORD, (share.row + share.rows + WORD - 1) // WORD):
-        for first in range(0, round.rows, WORD):
-            for row in range(WORD):
-                in_round = first + row < n_rows
-                square[row] = by_row[(first + row) * row_words + word] if in_round else 0
-            transpose_bits(square)
-            for bit in range(WORD):
-                by_column[(word * WORD + bit) * column_words + first // WORD] = square[bit]
+        if present(op.alarm):
+            for column in range(0, count, lanes(op)):
+                taints = taint(taints, load(result + column))
+        if present(op.result.marks):
+            mark_row(op.result, row)
+    if present(op.alarm) and first_lane(sum_across(taints)) != 0:
+        op.alarm[0] = 1
 
 
 @struct

@@ -1,5 +1,6 @@
 """Summing up an epoch. In NumPy, this would take longer than a small network's whole epoch."""
 
+from strate.engine.language.bits import taint
 from strate.engine.language.compiler import kernel
 from strate.engine.language.pointers import Doubles, Reals
 from strate.engine.language.structs import struct
@@ -48,5 +49,5 @@ class Inspection:
 def inspect_values(op: Inspection) -> None:
     total = splat(op, 0.0)
     for place in range(0, op.count, lanes(op)):
-        total = total + load(op.values + place) * 0.0  # NaN, unless the value is finite
+        total = taint(total, load(op.values + place))
     op.finite = first_lane(sum_across(total)) == 0

@@ -86,6 +86,9 @@ class Machine:
     epoch: Epoch
 
 
+machine_at = in_array(Machine)
+
+
 @inline
 def run_part(machine: Machine, round: Round, phase: int, part: int) -> None:
     epoch = machine.epoch
@@ -131,13 +134,26 @@ def wait_for(word: Integers, value: int, turns: int) -> bool:
     return True
 
 
+@struct
+class Member:
+    """A thread's place in the team. Member 0 runs so many rounds; the others help it."""
+
+    machine: int
+    number: int
+    n_rounds: int
+    opens_epoch: bool
+    round: Round
+
+
 @kernel
-def interpret(machine: Machine, round: Round, member: int, stop: int) -> None:
-    """Member 0 runs the program up to phase `stop`. The others help while there is work."""
+def interpret(me: Member) -> None:
+    machine, round, member = machine_at(me, me.machine, 0), me.round, me.number
     n_parts, finished = machine.n_parts, machine.words
     claimed, stop_word = finished + n_parts * SPACING, finished + 2 * n_parts * SPACING
     if member == 0:
-        publish(stop_word, stop)
+        if me.opens_epoch:
+            machine.epoch.first_phase = finished[0]
+        publish(stop_word, finished[0] + me.n_rounds * machine.n_phases)
     callers_mode = float_mode()
     set_float_mode(callers_mode | FLUSH_DENORMALS)  # Adam's moments decay into them
     phase, grace = 0, 0

@@ -26,6 +26,8 @@ from strate.engine.language.vectors import (
 
 FUNCTIONS = ("identity", "sigmoid", "softmax", "exp")
 IDENTITY, SIGMOID, SOFTMAX, EXP = range(len(FUNCTIONS))
+#: Softmax takes as many rows at a time as hold this many values, so that they stay in the cache.
+SOFTMAX_VALUES = 2048
 
 
 @struct
@@ -51,45 +53,59 @@ def real_units(op: Output, column: int) -> Vector:
     return lane_numbers(op) < op.n_units - column
 
 
+@inline
+def softmax(op: Output, round: Round, first: int, n_rows: int) -> None:
+    """Each step is a loop of its own, in which the core can work on several rows at once."""
+    stride, last = op.sums.stride, (op.n_units - 1) // lanes(op) * lanes(op)
+    z, a, real = (
+        op.sums.data + first * stride,
+        op.predictions + first * stride,
+        real_units(op, last),
+    )
+    peaks, totals = round.scratch, round.scratch + SOFTMAX_VALUES
+    for row in range(n_rows):
+        largest = where(real, load(z + (row * stride + last)), -math.inf)
+        store(z + (row * stride + last), largest)
+        for place in range(row * stride, row * stride + last, lanes(op)):
+            value = load(z + place)
+            largest = where(value > largest, value, largest)
+        peaks[row] = first_lane(max_across(largest))
+    for row in range(n_rows):
+        for place in range(row * stride, row * stride + last + 1, lanes(op)):
+            store(a + place, exp(load(z + place) - peaks[row]))
+    for row in range(n_rows):
+        total = load(a + (row * stride + last))
+        for place in range(row * stride, row * stride + last, lanes(op)):
+            total = total + load(a + place)
+        total = sum_across(total)
+        totals[row], share = first_lane(total), 1.0 / total
+        for place in range(row * stride, row * stride + last + 1, lanes(op)):
+            store(a + place, load(a + place) * share)
+    if present(op.losses):
+        for row in range(0, n_rows, lanes(op)):
+            store(totals + row, log(load(totals + row)))
+        for row in range(n_rows):
+            chosen = z[row * stride + op.labels[round.order[first + row]]] - peaks[row]
+            op.losses[round.position + first + row] = totals[row] - chosen
+
+
 @kernel
 def predict(op: Output, round: Round, share: Block) -> None:
-    """Each step is a loop of its own, in which the core can work on several rows at once."""
     stride, n_units, function = op.sums.stride, op.n_units, op.function
     z, a = op.sums.data + share.row * stride, op.predictions + share.row * stride
-    if function == SOFTMAX:  # the sums are left shifted, so that the largest is 0
-        for row in range(share.rows):
-            largest = splat(op, -math.inf)
-            for column in range(0, n_units, lanes(op)):
-                value = where(real_units(op, column), load(z + (row * stride + column)), -math.inf)
-                largest = where(value > largest, value, largest)
-            largest = max_across(largest)
-            for column in range(0, n_units, lanes(op)):
-                store(z + (row * stride + column), load(z + (row * stride + column)) - largest)
-    for column in range(0, n_units, lanes(op)):
-        real = real_units(op, column)
-        for row in range(share.rows):
-            value = load(z + (row * stride + column))
-            if function == SIGMOID:
-                value = sigmoid(value)[0]
-            elif function != IDENTITY:
-                value = where(real, exp(value), 0.0)
-            store(a + (row * stride + column), value)
     if function == SOFTMAX:
-        totals = round.scratch
+        end, at_once = share.row + share.rows, max(1, SOFTMAX_VALUES // stride)
+        for first in range(share.row, end, at_once):
+            softmax(op, round, first, min(at_once, end - first))
+    else:
         for row in range(share.rows):
-            total = splat(op, 0.0)
             for column in range(0, n_units, lanes(op)):
-                total = total + load(a + (row * stride + column))
-            total = sum_across(total)
-            totals[row] = first_lane(total)
-            for column in range(0, n_units, lanes(op)):
-                store(a + (row * stride + column), load(a + (row * stride + column)) / total)
-        if present(op.losses):
-            for row in range(0, share.rows, lanes(op)):
-                store(totals + row, log(load(totals + row)))
-            for row in range(share.rows):
-                chosen = z[row * stride + op.labels[round.order[share.row + row]]]
-                op.losses[round.position + share.row + row] = totals[row] - chosen
+                value = load(z + (row * stride + column))
+                if function == SIGMOID:
+                    value = sigmoid(value)[0]
+                elif function == EXP:
+                    value = exp(value)
+                store(a + (row * stride + column), value)
     if present(op.exported):
         for row in range(share.rows):
             exported = op.exported + round.order[share.row + row] * n_units
@@ -117,13 +133,16 @@ def compare(op: Output, round: Round, share: Block) -> None:
         example, loss = round.order[row], op.losses + (round.position + row)
         weight = op.weights[example] if present(op.weights) else 1.0
         factor, total = weight * round.scale * op.delta_factor, splat(op, 0.0)
+        if op.function == SOFTMAX:
+            chosen = a[op.labels[example]]
+            for column in range(0, op.n_units, lanes(op)):
+                store(a + column, load(a + column) * factor)
+            a[op.labels[example]], loss[0] = (chosen - 1) * factor, weight * loss[0]
+            continue
         for column in range(0, op.n_units, lanes(op)):
             real, prediction = real_units(op, column), load(a + column)
-            if op.function == SOFTMAX:
-                target = where(lane_numbers(op) == op.labels[example] - column, 1.0, 0.0)
-            else:
-                target = load_some(op.targets + (example * op.n_units + column), real)
-                losses = unit_loss(op.function, load(z + column), prediction, target)
-                total = total + where(real, losses, 0.0)
+            target = load_some(op.targets + (example * op.n_units + column), real)
+            losses = unit_loss(op.function, load(z + column), prediction, target)
+            total = total + where(real, losses, 0.0)
             store(a + column, where(real, (prediction - target) * factor, 0.0))
-        loss[0] = weight * (loss[0] if op.function == SOFTMAX else first_lane(sum_across(total)))
+        loss[0] = weight * first_lane(sum_across(total))

@@ -57,6 +57,16 @@ class Product:
     depth_block: int
     tile_table: Integers
     finisher: Finisher
+    #: Whether the finisher can do without the rows of the result that have no marks.
+    skips_empty_rows: bool = False
+
+
+@inline
+def has_marks(left: Operand, row: int) -> bool:
+    marks = 0
+    for word in range(left.marks_stride):
+        marks |= left.marks[row * left.marks_stride + word]
+    return marks != 0
 
 
 @inline
@@ -84,7 +94,8 @@ def fill_strip(op: Product, strip: Block, tiles: Tiles, k: int) -> None:
 @kernel
 def multiply(op: Product, round: Round, share: Block) -> None:
     depth = round.rows if op.depth == ALL_ROWS else op.depth
-    most_rows = MARKED_STRIP_ROWS if present(op.left.marks) else STRIP_ROWS
+    reloads = present(op.left.marks) and depth >= op.depth_block + SLIVER
+    most_rows = MARKED_STRIP_ROWS if reloads else STRIP_ROWS
     tiles, strip = new_tiles(op), new_block(op)
     tiles.left_stride, tiles.left_step = op.left.stride, op.left.step
     tiles.marks_stride, tiles.right_stride = op.left.marks_stride, op.right.stride
@@ -94,6 +105,14 @@ def multiply(op: Product, round: Round, share: Block) -> None:
         remaining = last_row - strip.row
         # Two middling strips, where a full one would leave only a sliver.
         strip.rows = remaining if remaining <= most_rows else min(most_rows, remaining // 24 * 12)
+        if op.skips_empty_rows:
+            n_marked = 0
+            while n_marked < strip.rows and has_marks(op.left, strip.row + n_marked):
+                n_marked += 1
+            if n_marked == 0:
+                strip.row += 1
+                continue
+            strip.rows = n_marked
         strip.column, last_column = share.column, share.column + share.columns
         while strip.column < last_column:
             strip.columns = min(op.panel, last_column - strip.column)

@@ -71,7 +71,9 @@ def _marked(height: int, width: int) -> Kernel:
 
 
 def _plain_heights(width: int) -> tuple[int, ...]:
-    return (TALL, SHORT, 1) if width <= SIMD.tall_width else (1,)
+    if width <= SIMD.tall_width:
+        return TALL, SHORT, 1
+    return (SHORT, 2, 1) if width <= SIMD.short_width else (1,)
 
 
 def _marked_heights(width: int) -> tuple[int, ...]:

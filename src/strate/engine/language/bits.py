@@ -94,20 +94,25 @@ def transpose_square(typing: Any, source: Any, step: Any, target: Any, target_st
 
 
 @primitive
-def mark_nonzeros(typing: Any, source: Any, word: Any) -> Any:
-    """Set bit k of the word if source[k] is not zero, and clear it otherwise."""
-    n = max(8, vector_of(source).lanes)
+def mark_nonzeros(typing: Any, source: Any) -> Any:
+    """A word whose bit k is set unless source[k] is zero."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pieces = builder.bitcast(values[1], ir.IntType(n).as_pointer())
-        for piece in range(64 // n):
-            reals = emit_load(builder, builder.gep(values[0], [I64(piece * n)]), n)
-            bits = builder.bitcast(
-                builder.fcmp_unordered("!=", reals, reals.type(None)), ir.IntType(n)
-            )
-            builder.store(bits, builder.gep(pieces, [I64(piece)]))
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        reals = emit_load(builder, values[0], 64)
+        return builder.bitcast(builder.fcmp_unordered("!=", reals, reals.type(None)), I64)
 
-    return types.void(source, word), emit
+    return types.int64(source), emit
+
+
+@primitive
+def taint(typing: Any, zeros: Any, x: Any) -> Any:
+    """`zeros`, with NaN in the lanes where x is not finite. Chains of it are quick, unlike sums."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pair = values[0], builder.fsub(values[1], values[1])
+        return builder.bitcast(builder.or_(*(builder.bitcast(each, x.bits) for each in pair)), x.ir)
+
+    return x(x, x), emit
 
 
 @primitive

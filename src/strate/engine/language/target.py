@@ -10,17 +10,18 @@ from strate import options
 
 class Simd(NamedTuple):
     bytes: int
-    #: The width, in vectors, of the widest tile of six rows, of two rows and of one.
+    #: The width, in vectors, of the widest tile of six rows, of four, of two and of one.
     tall_width: int
+    short_width: int
     pair_width: int
     row_width: int
 
 
 SIMDS = {
-    "avx512": Simd(64, 4, 8, 8),
-    "avx2": Simd(32, 2, 6, 14),
-    "neon": Simd(16, 4, 8, 14),
-    "sse": Simd(16, 2, 5, 12),
+    "avx512": Simd(64, 4, 4, 8, 8),
+    "avx2": Simd(32, 2, 3, 6, 14),
+    "neon": Simd(16, 4, 4, 8, 14),
+    "sse": Simd(16, 2, 2, 5, 12),
 }
 
 TRIPLE, CPU, FEATURES = cpu_target.target_context.codegen().magic_tuple()
