@@ -14,17 +14,18 @@ from strate.engine.workspace import GRADIENT, OTHER_GRADIENT, VALUES, Workspace
 class Learning:
     """Adds the backward pass. Then either `update_at_once`, or `keep` and later `update`."""
 
-    def __init__(self, forward: Forward, workspace: Workspace, step: Step, squares: int) -> None:
-        """`squares`, if not zero, is where to record each batch's sum of squared weights."""
-        self._forward, self._plan, self._step = forward, forward.plan, step
+    def __init__(
+        self, forward: Forward, workspace: Workspace, step: Step, *, measures_weights: bool
+    ) -> None:
+        self.forward, self._plan, self._step = forward, forward.plan, step
         self._planes, self._plane = workspace.planes, workspace.planes.shape[1]
         self._deltas = add_deltas(forward)
         self._tensors: list[Tensor] = []
         weights = [tensor for trace in forward.traces for tensor in trace.feed.tensors()]
-        total = self._add_squares(weights, VALUES) if squares else None
+        #: Its `record` says where to put each batch's sum of squared weights.
+        self.weight_squares = self._add_squares(weights, VALUES) if measures_weights else None
         self._plan.barrier()
-        if total:
-            total.record = squares
+        if total := self.weight_squares:
             self._plan.add(0, optimisers.total_squares, total, Block(), only_closing=True)
 
     def update_at_once(self) -> None:
@@ -32,7 +33,7 @@ class Learning:
         self._add_preparation()
         # With nothing else to move them, the weights of an input that is all zeros stay put.
         idle = self._step.method == "descent" and not self._step.penalised
-        add_gradients(self._forward, self._deltas, self._updating, skips_idle_inputs=idle)
+        add_gradients(self.forward, self._deltas, self._updating, skips_idle_inputs=idle)
 
     def keep(self, plane: int = GRADIENT, copy_to: Workspace | None = None) -> None:
         """Sum the gradient over the batch's chunks, and hand the total to another workspace."""
@@ -45,7 +46,7 @@ class Learning:
             operands = optimisers.Keeping(self._in_plane(tensor, plane), True, to_copy)
             return self._plan.finisher(optimisers.keep, operands)
 
-        self._tensors = add_gradients(self._forward, self._deltas, keeping, skips_idle_inputs=False)
+        self._tensors = add_gradients(self.forward, self._deltas, keeping, skips_idle_inputs=False)
 
     def update(self, *, with_other_half: bool = False) -> None:
         """Apply the kept gradient at the end of each batch."""

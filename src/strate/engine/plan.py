@@ -30,7 +30,7 @@ class Plan:
         self._kernels = compiled(dtype)
         self._kept: list[Any] = []
         self._row_local = False
-        self._free = self._room = 0
+        self.n_bytes = self._free = self._room = 0
 
     def keep(self, owner: T) -> T:
         """Keep memory alive for as long as kernels may point to it."""
@@ -38,7 +38,9 @@ class Plan:
         return owner
 
     def zeros(self, count: int, dtype: DTypeLike | None = None) -> Array:
-        return self.keep(aligned_zeros(count, self.dtype if dtype is None else dtype))
+        array = self.keep(aligned_zeros(count, self.dtype if dtype is None else dtype))
+        self.n_bytes += array.nbytes
+        return array
 
     def allocate(self, count: int, dtype: DTypeLike | None = None) -> int:
         """The address of zeros on cache lines of their own."""

@@ -1,16 +1,16 @@
-"""The whole training step as one program."""
+"""Running epochs, and passing parameters in and out."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from strate.arrays import Array, Rows
-from strate.engine.forward import Forward
 from strate.engine.kernels import batches, epochs
-from strate.engine.layout import Intake, Pace, address, replicates
-from strate.engine.learning import Learning
-from strate.engine.plan import Plan
-from strate.engine.program import Program, bound_kernel
+from strate.engine.layout import Intake, Pace, address
+from strate.engine.program import bound_kernel
 from strate.engine.step import Step
-from strate.engine.workspace import OTHER_GRADIENT, VALUES, Workspace
+from strate.engine.stepping import Design, borrow
+from strate.engine.workspace import FIRST_MOMENT, GRADIENT, VALUES
 from strate.parameters import Parameters
 
 
@@ -45,43 +45,13 @@ class Trainer:
         architecture = store.architecture
         intake = Intake.of(X, architecture, training=True)
         pace = Pace.of(architecture, intake, batch_size, threads, 3)
-        halved = replicates(architecture, intake, batch_size)
-        team_pace, intake = (pace.halved(), Intake(intake.form)) if halved else (pace, intake)
-        n_copies = 2 if halved and pace.n_parts > 1 else 1
-        self.workspaces = [Workspace(store, intake, team_pace) for _ in range(n_copies)]
-        self._pairs = [workspace.pairs(VALUES, store) for workspace in self.workspaces]
+        planned = step if step.dropout else step._replace(seed=0)
+        stepping = borrow(self, Design(architecture, intake, pace, batch_size, planned), store, X)
+        stepping.bind(y, weights, self.losses, self.squares)
+        self._store, self._stepping, self._workspaces = store, stepping, stepping.workspaces
+        self.workspaces = self._workspaces
+        self._pairs = [workspace.pairs(VALUES, store) for workspace in self._workspaces]
         self.refresh()
-
-        plans: list[Plan] = []
-
-        def new_team(workspace: Workspace, half: int | None = None) -> Learning:
-            plans.append(plan := Plan(architecture.dtype, team_pace, half))
-            plan.keep((workspace, y, weights))
-            forward = Forward(
-                plan, workspace.layers, intake, training=True, dropout=step.dropout, seed=step.seed
-            )
-            plan.keep(forward.feed).bind(X)
-            forward.bind_targets(y, weights, self.losses)
-            squares = address(self.squares) if step.penalised and not half else 0
-            return Learning(forward, workspace, step, squares)
-
-        if n_copies == 2:  # both copies get both halves of the gradient, and stay equal
-            for half, workspace in enumerate(self.workspaces):
-                team = new_team(workspace, half)
-                team.keep(copy_to=self.workspaces[1 - half])
-                team.update(with_other_half=True)
-        elif halved:  # the same sums, for one thread
-            first, second = (new_team(self.workspaces[0], half) for half in range(2))
-            first.keep()
-            second.keep(OTHER_GRADIENT)
-            first.update(with_other_half=True)
-        elif pace.chunk < batch_size or step.clip_norm is not None or step.method == "none":
-            team = new_team(self.workspaces[0])
-            team.keep()
-            team.update()
-        else:
-            new_team(self.workspaces[0]).update_at_once()
-        self._program = Program(plans, pace)
         self._bind_chores()
 
     def shuffle(self, epoch: int) -> None:
@@ -89,7 +59,7 @@ class Trainer:
         self._shuffle()
 
     def run_epoch(self) -> None:
-        self._program.run(*self._epoch, self.n_updates)
+        self._stepping.program.run(*self._epoch, self.n_updates)
         self.n_updates += len(self.schedule)
 
     def mean_losses(self, factor: float) -> tuple[float, float]:
@@ -113,9 +83,26 @@ class Trainer:
             for ours, networks in pairs:
                 ours[...] = networks
 
+    def moments(self) -> list[Parameters]:
+        """A copy of each of the optimiser's moments."""
+        stores = [Parameters(self._store.architecture) for _ in range(self.step.n_moments)]
+        for plane, store in enumerate(stores, FIRST_MOMENT):
+            self._workspaces[0].write(plane, store)
+        return stores
+
+    def set_moments(self, stores: Sequence[Parameters]) -> None:
+        planes = range(FIRST_MOMENT, FIRST_MOMENT + self.step.n_moments)
+        for plane, store in zip(planes, stores, strict=True):
+            for workspace in self._workspaces:
+                workspace.read(plane, store)
+
+    def write_gradient(self, store: Parameters) -> None:
+        """For a step whose method is "none": the last batch's, without the penalty's."""
+        self._workspaces[0].write(GRADIENT, store)
+
     def _bind_chores(self) -> None:
         order, n_visits, batch_size, schedule = self._epoch
-        state = self.workspaces[0].planes[: 1 + self.step.n_moments]
+        state = self._workspaces[0].planes[: 1 + self.step.n_moments]
         losses, squares, shares = map(address, (self.losses, self.squares, self.shares))
         self._shuffling = batches.Shuffle(order, n_visits, self.step.seed, 0)
         self._averaging = epochs.Averaging(losses, n_visits, batch_size, schedule, squares, shares)

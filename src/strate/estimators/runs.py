@@ -11,7 +11,7 @@ from strate.engine.step import Step
 from strate.estimators.parameters import MLPParameters
 from strate.inputs import Examples
 from strate.network import Network
-from strate.parameters import ArrayList, Parameters
+from strate.parameters import Parameters
 from strate.training.loop import Run
 from strate.training.scoring import Score
 from strate.training.settings import Settings
@@ -135,25 +135,21 @@ class StochasticRun(PenalisedRun):
             progress.best_loss, progress.bad_epochs = earlier.best_loss, earlier.bad_epochs
         if self.mlp.shuffle and earlier.order is not None and len(earlier.order) == len(self.rows):
             self.trainer.order[:] = self.rows[earlier.order]
-        store = Parameters(self.network.architecture)
-        ours = ArrayList(store.arrays())
-        shapes = [[array.shape for array in arrays] for arrays in earlier.moments]
-        if shapes != [[array.shape for array in ours]] * len(self._moment_planes):
+        stores = [Parameters(self.network.architecture) for _ in range(self.trainer.step.n_moments)]
+        ours = [store.arrays() for store in stores]
+        if _shapes(earlier.moments) != _shapes(ours):
             return  # the solver has changed, or the user has pruned the weights
+        for targets, arrays in zip(ours, earlier.moments, strict=True):
+            for target, array in zip(targets, arrays, strict=True):
+                target[...] = array
         self.trainer.n_updates = earlier.n_updates
-        for plane, arrays in zip(self._moment_planes, earlier.moments, strict=True):
-            ours[:] = arrays
-            for workspace in self.trainer.workspaces:
-                workspace.read(plane, store)
+        self.trainer.set_moments(stores)
 
     def end(self, *, keep_order: bool) -> Progress:
         progress, trainer = self.progress, self.trainer
         progress.n_updates = trainer.n_updates
         progress.order = trainer.order if keep_order else None
-        for plane in self._moment_planes:
-            store = Parameters(self.network.architecture)
-            trainer.workspaces[0].write(plane, store)
-            progress.moments.append(store.arrays())
+        progress.moments = [store.arrays() for store in trainer.moments()]
         return progress
 
     def step(self) -> Step:
@@ -211,12 +207,6 @@ class StochasticRun(PenalisedRun):
             return True
         return len(self.scores) - 1 - int(np.argmax(self.scores)) <= self.mlp.n_iter_no_change
 
-    @property
-    def _moment_planes(self) -> range:
-        from strate.engine.workspace import FIRST_MOMENT
-
-        return range(FIRST_MOMENT, FIRST_MOMENT + self.trainer.step.n_moments)
-
     def _r2(self, outputs: Array) -> float:
         y, shares, variances = self._validation_spread
         with np.errstate(all="ignore"):
@@ -230,3 +220,7 @@ class StochasticRun(PenalisedRun):
         shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
         offsets = y - y[0]  # so that a constant target has a variance of exactly 0
         return y, shares, shares @ np.square(offsets - shares @ offsets)
+
+
+def _shapes(moments: list[list[Array]]) -> list[list[tuple[int, ...]]]:
+    return [[array.shape for array in arrays] for arrays in moments]

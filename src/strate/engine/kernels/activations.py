@@ -3,14 +3,13 @@
 import numpy as np
 
 from strate.engine.kernels.common import Block, Matrix, Round, whole_value
-from strate.engine.kernels.functions import exp, mix, split_exp
+from strate.engine.kernels.functions import exp, mix, tanh
 from strate.engine.language.bits import uniform
 from strate.engine.language.compiler import inline, kernel
 from strate.engine.language.pointers import Reals, present
 from strate.engine.language.structs import struct
 from strate.engine.language.vectors import (
     Vector,
-    copysign,
     fma,
     lanes,
     load,
@@ -57,9 +56,7 @@ def value_and_slope(function: int, z: Vector) -> tuple[Vector, Vector]:
         slope = where(z > 0.0, 1.0, LEAK)
         return slope * z, slope
     if function == TANH:
-        power, rest = split_exp(-2.0 * magnitude(z))
-        below_one = fma(power, rest, power - 1.0)  # e^(−2|z|) − 1, accurate near zero too
-        a = copysign(below_one / (below_one + 2.0), z)
+        a = tanh(z)
         return a, 1.0 - a * a
     if function == STEP:
         return where(z < 0.0, 0.0, 1.0), splat(z, 0.0)
@@ -102,6 +99,8 @@ def activate(op: Activation, round: Round, block: Block) -> None:
         apply(RELU, op, block, 0)
     elif op.function == IDENTITY and not block.to_second:
         apply(IDENTITY, op, block, 0)
+    elif op.function == TANH:
+        apply(TANH, op, block, block.to_second)
     else:
         apply(op.function, op, block, block.to_second)
     if not op.dropout and not present(op.skipped):
