@@ -60,7 +60,8 @@ class Network:
             raise SettingError("residual=True needs two hidden layers in a row of the same width.")
         suited = [ACTIVATIONS[name].init for name in self.activations] + ["xavier_uniform"]
         for layer, default in zip(self.layers, suited, strict=True):
-            layer.weights[...] = INITIALISERS[init or default](rng, *layer.weights.shape)
+            if init != "zeros":  # they are already, and untouched memory is free
+                layer.weights[...] = INITIALISERS[init or default](rng, *layer.weights.shape)
             layer.gains[...] = 1
             if layer.residual and init is None:
                 # Branches add up: at full size, the signal would double at every layer.
@@ -230,9 +231,16 @@ class Network:
                 "passes it. Use sigmoid, its smooth counterpart."
             )
 
-    def copy(self) -> Self:
-        store = Parameters(self.architecture)
-        store.values[:] = self.store.values
+    def copy(self, dtype: DTypeLike | None = None) -> Self:
+        """An independent network with the same parameters, optionally in the other type."""
+        if dtype is None or dtype == self.dtype:
+            store = Parameters(self.architecture)
+            store.values[:] = self.store.values
+        else:
+            store = Parameters(self.architecture._replace(dtype=_real_type(dtype)))
+            for ours, theirs in zip(self.parameters, store.arrays(), strict=True):
+                check_finite(ours, "The network", theirs.dtype)
+                theirs[...] = ours
         twin = object.__new__(type(self))
         twin.__setstate__(store)
         return twin
@@ -306,7 +314,11 @@ def _architecture(
         raise SettingError("Softmax over one unit is always 1: use output='sigmoid', or two units.")
     if options.flag("layer_norm", layer_norm) and min(widths[1:-1], default=0) < 2:
         raise SettingError("layer_norm=True needs hidden layers, each of two units or more.")
+    residual = options.flag("residual", residual)
+    return Architecture(widths, names, output, bool(layer_norm), residual, _real_type(dtype))
+
+
+def _real_type(dtype: DTypeLike) -> np.dtype[Any]:
     if dtype is None or dtype not in (np.dtype("float32"), np.dtype("float64"), float):
         raise SettingError(f"dtype must be float32 or float64; got {dtype!r}.")
-    residual = options.flag("residual", residual)
-    return Architecture(widths, names, output, bool(layer_norm), residual, np.dtype(dtype))
+    return np.dtype(dtype)

@@ -1,5 +1,7 @@
 """The engine does what the textbook pass does, whatever the shape, options and threads."""
 
+import gc
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -86,6 +88,51 @@ def test_prediction(seed):
     np.testing.assert_allclose(outputs, expected, rtol=tolerance, atol=tolerance)
     np.testing.assert_array_equal(network.outputs(X, threads=3), outputs)
     np.testing.assert_array_equal(network.outputs(X[:1]), outputs[:1])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_wide_relu_layers_whose_zeros_are_skipped(seed):
+    rng = np.random.default_rng(seed)
+    sizes = [int(rng.choice([5, 70, 200])), *rng.integers(128, 200, rng.integers(1, 4)), 131]
+    layer_norm, n_rows = bool(rng.random() < 0.3), int(rng.choice([3, 70, 300]))
+    network = strate.Network(sizes, layer_norm=layer_norm, dtype="float64", seed=seed)
+    X, y = random_inputs(rng, n_rows, sizes[0]), random_targets(rng, network, n_rows)
+    options, expected = random_options(rng, n_rows), network.copy()
+    textbook_training(expected, X, y, **options)
+    strate.train(network, X, y, shuffle=False, threads=int(rng.integers(1, 5)), **options)
+    np.testing.assert_allclose(network.store.values, expected.store.values, rtol=0, atol=1e-12)
+    np.testing.assert_allclose(network.outputs(X), expected.forward(X).a[-1], rtol=1e-9)
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+def test_a_program_that_is_used_again_remembers_nothing(optimizer):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(300, 70)), rng.normal(size=300)
+
+    def trained(X, y, **options):
+        network = strate.Network([70, 67, 65, 1], output="identity")
+        options |= {"optimizer": optimizer, "learning_rate": 1e-3, "l2": 0.01, "epochs": 2}
+        return strate.train(network, X, y, **options).loss, network.store.values.tobytes()
+
+    first = trained(X, y)
+    with pytest.raises(strate.DivergenceError):
+        trained(X[:200] * 1e30, y[:200], sample_weight=rng.random(200))
+    gc.collect()  # the error's traceback holds the training
+    assert all(trained(X, y) == first for _ in range(3))
+
+
+@pytest.mark.parametrize("n_rows", [1, 5, 300])
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf, 1e39])
+def test_prediction_names_a_value_that_is_not_finite(n_rows, order, bad):
+    network = strate.Network([75, 9, 3], activation="tanh")
+    for column in (0, 40, 74):
+        X = np.ones((n_rows, 75), order=order)
+        expected = network.outputs(X)
+        X[-1, column] = bad
+        with pytest.raises(strate.DataError, match=f"at row {n_rows - 1}, column {column}:"):
+            network.outputs(X)
+        np.testing.assert_array_equal(network.outputs(np.ones_like(X)), expected)
 
 
 @pytest.mark.parametrize("seed", range(20))

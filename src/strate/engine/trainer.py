@@ -1,7 +1,5 @@
 """Running epochs, and passing parameters in and out."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from strate.arrays import Array, Rows
@@ -48,9 +46,13 @@ class Trainer:
         planned = step if step.dropout else step._replace(seed=0)
         stepping = borrow(self, Design(architecture, intake, pace, batch_size, planned), store, X)
         stepping.bind(y, weights, self.losses, self.squares)
-        self._store, self._stepping, self._workspaces = store, stepping, stepping.workspaces
+        self._arrays, self._stepping, self._workspaces = (
+            store.arrays(),
+            stepping,
+            stepping.workspaces,
+        )
         self.workspaces = self._workspaces
-        self._pairs = [workspace.pairs(VALUES, store) for workspace in self._workspaces]
+        self._pairs = [workspace.pairs(VALUES, self._arrays) for workspace in self._workspaces]
         self.refresh()
         self._bind_chores()
 
@@ -83,22 +85,27 @@ class Trainer:
             for ours, networks in pairs:
                 ours[...] = networks
 
-    def moments(self) -> list[Parameters]:
-        """A copy of each of the optimiser's moments."""
-        stores = [Parameters(self._store.architecture) for _ in range(self.step.n_moments)]
-        for plane, store in enumerate(stores, FIRST_MOMENT):
-            self._workspaces[0].write(plane, store)
-        return stores
+    def moments(self) -> list[list[Array]]:
+        """A copy of each of the optimiser's moments, in the order of `Parameters.arrays`."""
+        moments = [list(map(np.empty_like, self._arrays)) for _ in range(self.step.n_moments)]
+        for plane, arrays in enumerate(moments, FIRST_MOMENT):
+            self._workspaces[0].write(plane, arrays)
+        return moments
 
-    def set_moments(self, stores: Sequence[Parameters]) -> None:
-        planes = range(FIRST_MOMENT, FIRST_MOMENT + self.step.n_moments)
-        for plane, store in zip(planes, stores, strict=True):
+    def fits(self, moments: list[list[Array]]) -> bool:
+        """Whether these are the moments of the same optimiser, for a network of the same shape."""
+        shapes = [[array.shape for array in arrays] for arrays in moments]
+        return shapes == [[array.shape for array in self._arrays]] * self.step.n_moments
+
+    def set_moments(self, moments: list[list[Array]]) -> None:
+        """They must fit."""
+        for plane, arrays in enumerate(moments, FIRST_MOMENT):
             for workspace in self._workspaces:
-                workspace.read(plane, store)
+                workspace.read(plane, arrays)
 
-    def write_gradient(self, store: Parameters) -> None:
+    def write_gradient(self, arrays: list[Array]) -> None:
         """For a step whose method is "none": the last batch's, without the penalty's."""
-        self._workspaces[0].write(GRADIENT, store)
+        self._workspaces[0].write(GRADIENT, arrays)
 
     def _bind_chores(self) -> None:
         order, n_visits, batch_size, schedule = self._epoch

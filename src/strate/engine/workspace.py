@@ -5,7 +5,7 @@ neighbouring memory. The optimiser's moments and the gradient are further planes
 shape. The network itself is written only when an epoch has ended well.
 """
 
-import numpy as np
+from collections.abc import Sequence
 
 from strate.arrays import CACHE_LINE, Array, aligned_zeros, round_up
 from strate.engine.kernels.common import Matrix
@@ -37,6 +37,12 @@ class Workspace:
             vectors = size + shape[0] * shape[1] * panel
             self._spans.append((size, shape, vectors, round_up(n_out, line)))
             size = vectors + 3 * round_up(n_out, line)
+        self._vector_starts = [
+            vectors + row * room
+            for row in range(3)
+            for layer, (_, _, vectors, room) in zip(store.layers, self._spans, strict=True)
+            if row == 0 or layer.normalised
+        ]
         # Planes that are never used are never touched, and take no memory.
         self.planes = aligned_zeros(5 * size, dtype).reshape(5, size)
         self.layers = []
@@ -48,24 +54,33 @@ class Workspace:
             sizes = n_in, n_out, round_up(n_out, lanes), panel
             self.layers.append(PlacedLayer(layer, *sizes, form == "marked", weights, *rest))
 
-    def pairs(self, plane: int, store: Parameters) -> list[tuple[Array, Array]]:
-        """Views of a plane, each with the view of `store` that holds the same parameters."""
-        values, pairs = self.planes[plane], []
-        for layer, (start, shape, vectors, room) in zip(store.layers, self._spans, strict=True):
-            (n_out, n_in), panel = layer.weights.shape, shape[2]
+    def pairs(self, plane: int, arrays: Sequence[Array]) -> list[tuple[Array, Array]]:
+        """Views of a plane, each with the view of `arrays` that holds the same parameters.
+
+        The arrays are in the order of `Parameters.arrays`.
+        """
+        values, pairs, n_layers = self.planes[plane], [], len(self._spans)
+        for weights, (start, shape, vectors, _) in zip(arrays, self._spans, strict=False):
+            (n_out, n_in), panel = weights.shape, shape[2]
             panels = values[start:vectors].reshape(shape)[:, :n_in]
             full, rest = divmod(n_out, panel)
-            whole = layer.weights[: full * panel].reshape(full, panel, n_in)
-            pairs.append((panels[:full], whole.transpose(0, 2, 1)))
-            pairs.append((panels[-1, :, :rest], layer.weights[full * panel :].T))
-            for row, vector in enumerate(layer.parameters[1:]):
-                pairs.append((values[vectors + row * room :][: vector.size], vector))
-        return [pair for pair in pairs if pair[0].size]
+            if full:
+                whole = weights[: full * panel].reshape(full, panel, n_in)
+                pairs.append((panels[:full], whole.transpose(0, 2, 1)))
+            if rest:
+                pairs.append((panels[-1, :, :rest], weights[full * panel :].T))
+        for start, vector in zip(self._vector_starts, arrays[n_layers:], strict=True):
+            pairs.append((values[start : start + vector.size], vector))
+        return pairs
 
-    def read(self, plane: int, store: Parameters) -> None:
-        for ours, theirs in self.pairs(plane, store):
-            np.copyto(ours, theirs)
+    def read(self, plane: int, arrays: Sequence[Array]) -> None:
+        for ours, theirs in self.pairs(plane, _arrays(arrays)):
+            ours[...] = theirs
 
-    def write(self, plane: int, store: Parameters) -> None:
-        for ours, theirs in self.pairs(plane, store):
-            np.copyto(theirs, ours)
+    def write(self, plane: int, arrays: Sequence[Array]) -> None:
+        for ours, theirs in self.pairs(plane, _arrays(arrays)):
+            theirs[...] = ours
+
+
+def _arrays(x):
+    return x.arrays() if isinstance(x, Parameters) else x

@@ -11,7 +11,6 @@ from strate.engine.step import Step
 from strate.estimators.parameters import MLPParameters
 from strate.inputs import Examples
 from strate.network import Network
-from strate.parameters import Parameters
 from strate.training.loop import Run
 from strate.training.scoring import Score
 from strate.training.settings import Settings
@@ -135,21 +134,17 @@ class StochasticRun(PenalisedRun):
             progress.best_loss, progress.bad_epochs = earlier.best_loss, earlier.bad_epochs
         if self.mlp.shuffle and earlier.order is not None and len(earlier.order) == len(self.rows):
             self.trainer.order[:] = self.rows[earlier.order]
-        stores = [Parameters(self.network.architecture) for _ in range(self.trainer.step.n_moments)]
-        ours = [store.arrays() for store in stores]
-        if _shapes(earlier.moments) != _shapes(ours):
-            return  # the solver has changed, or the user has pruned the weights
-        for targets, arrays in zip(ours, earlier.moments, strict=True):
-            for target, array in zip(targets, arrays, strict=True):
-                target[...] = array
-        self.trainer.n_updates = earlier.n_updates
-        self.trainer.set_moments(stores)
+        if self.trainer.fits(
+            earlier.moments
+        ):  # unless the solver or the weights' shape has changed
+            self.trainer.n_updates = earlier.n_updates
+            self.trainer.set_moments(earlier.moments)
 
     def end(self, *, keep_order: bool) -> Progress:
         progress, trainer = self.progress, self.trainer
         progress.n_updates = trainer.n_updates
         progress.order = trainer.order if keep_order else None
-        progress.moments = [store.arrays() for store in trainer.moments()]
+        progress.moments = trainer.moments()
         return progress
 
     def step(self) -> Step:
@@ -220,7 +215,3 @@ class StochasticRun(PenalisedRun):
         shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
         offsets = y - y[0]  # so that a constant target has a variance of exactly 0
         return y, shares, shares @ np.square(offsets - shares @ offsets)
-
-
-def _shapes(moments: list[list[Array]]) -> list[list[tuple[int, ...]]]:
-    return [[array.shape for array in arrays] for arrays in moments]

@@ -1,7 +1,6 @@
 """The units that an estimator trains in, and how its weights pass between those and the user's."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from strate.arrays import Array, Rows, is_sparse
 from strate.data.scaling import Standardisation
 from strate.estimators.precision import fits_type
 from strate.estimators.ranges import column_squares
+from strate.inputs import check_finite
 from strate.network import Network
 
 #: Folding loses the digits that a column's mean takes up. Below this, weights are kept in float64.
@@ -44,32 +44,34 @@ class Units:
         sides = [side for side in (self.inputs, self.targets) if side is not None]
         if not sides:
             return network
-        weights, biases = _in_float64(network)
+        folded = network.copy(np.float64)
+        first, last = folded.layers[0], folded.layers[-1]
         if self.inputs is not None:
-            weights[0] /= self.inputs.spread
-            biases[0] -= weights[0] @ self.inputs.centre
+            first.weights[...] /= self.inputs.spread
+            first.biases[...] -= _offsets(first.weights, self.inputs.centre)
         if self.targets is not None and network.output == "exp":
-            biases[-1] += np.log(self.targets.spread)
+            last.biases[...] += np.log(self.targets.spread)
         elif self.targets is not None:
-            weights[-1] *= self.targets.spread[:, None]
-            biases[-1] = self.targets.invert(biases[-1])
+            last.weights[...] *= self.targets.spread[:, None]
+            last.biases[...] = self.targets.invert(last.biases)
         narrow = all(fits_type(side, np.float32, _LEAST_DIGITS) for side in sides)
-        return _like(network, weights, biases, self.dtype if narrow else "float64")
+        return _in_type(folded, self.dtype if narrow else "float64")
 
     def unfold(self, network: Network) -> Network:
         """The inverse of `fold`, always as a new network."""
-        if self.inputs is None and self.targets is None and network.dtype == self.dtype:
-            return network.copy()
-        weights, biases = _in_float64(network)
+        if self.inputs is None and self.targets is None:
+            return network.copy(self.dtype)
+        unfolded = network.copy(np.float64)
+        first, last = unfolded.layers[0], unfolded.layers[-1]
         if self.targets is not None and network.output == "exp":
-            biases[-1] -= np.log(self.targets.spread)
+            last.biases[...] -= np.log(self.targets.spread)
         elif self.targets is not None:
-            weights[-1] /= self.targets.spread[:, None]
-            biases[-1] = (biases[-1] - self.targets.centre) / self.targets.spread
+            last.weights[...] /= self.targets.spread[:, None]
+            last.biases[...] = (last.biases - self.targets.centre) / self.targets.spread
         if self.inputs is not None:
-            biases[0] += weights[0] @ self.inputs.centre
-            weights[0] *= self.inputs.spread
-        return _like(network, weights, biases, self.dtype)
+            first.biases[...] += _offsets(first.weights, self.inputs.centre)
+            first.weights[...] *= self.inputs.spread
+        return _in_type(unfolded, self.dtype)
 
 
 def input_scaling(X: Rows) -> Standardisation | None:
@@ -99,15 +101,13 @@ def _invertible(scaling: Standardisation) -> Standardisation | None:
     return scaling if fits_type(scaling, np.float64, 0) else None
 
 
-def _in_float64(network: Network) -> tuple[list[Array], list[Array]]:
-    weights, biases = network.weights, network.biases
-    return [w.astype(np.float64) for w in weights], [b.astype(np.float64) for b in biases]
+def _offsets(weights: Array, centre: Array) -> Array:
+    moved = np.flatnonzero(centre)  # of sparse input, few columns are
+    return np.asarray(np.einsum("ij,j->i", weights[:, moved], centre[moved]))
 
 
-def _like(network: Network, weights: list[Array], biases: list[Array], dtype: Any) -> Network:
-    return Network.from_parameters(
-        [matrix.astype(dtype) for matrix in weights],
-        [vector.astype(dtype) for vector in biases],
-        activation=network.activations,
-        output=network.output,
-    )
+def _in_type(network: Network, dtype: str) -> Network:
+    if network.dtype != dtype:
+        return network.copy(dtype)
+    check_finite(network.store.values, "The network", network.dtype)
+    return network
