@@ -1,7 +1,9 @@
 """The Python blocks of each page run, in order."""
 
+import os
 import re
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -17,8 +19,9 @@ def test_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     names = {"__name__": "__main__"}
-    for block in BLOCK.findall(page.read_text("utf-8")):
-        exec(compile(block, page.name, "exec"), names)
+    with mock.patch.dict(os.environ):  # a Dask cluster sets OMP_NUM_THREADS in this process
+        for block in BLOCK.findall(page.read_text("utf-8")):
+            exec(compile(block, page.name, "exec"), names)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -47,8 +47,12 @@ class Archive(NamedTuple):
 
 
 def write(archive: Archive, path: PathLike) -> None:
-    # safetensors takes an array's memory as it lies, whatever its strides.
-    tensors = {name: np.asarray(array, order="C") for name, array in archive.tensors.items()}
+    # safetensors takes an array's memory as it lies, whatever its strides, and reads it back
+    # in this machine's byte order, which the checksum must therefore have too.
+    tensors = {
+        name: np.asarray(array, array.dtype.newbyteorder("="), order="C")
+        for name, array in archive.tensors.items()
+    }
     header = {
         "version": VERSION,
         "kind": archive.kind,

@@ -18,7 +18,7 @@ def test_help_and_inspect_import_nothing_heavy(tmp_path):
     for arguments in (["--help"], ["inspect", tmp_path / "m"]):
         modules = imported_by(*arguments)
         assert "typer" in modules
-        assert not modules & {"numba", "sklearn", "scipy", "matplotlib"}
+        assert not modules & {"numba", "sklearn", "scipy", "matplotlib", "distributed"}
 
 
 @pytest.mark.parametrize(

@@ -80,15 +80,18 @@ def sweep(
     network_options = flags.network_options(context.params, linear=set(shapes) == {()})
     if jobs and cluster is not None:
         raise SettingError("jobs has no effect with --cluster: each worker's threads take a run.")
-    context.with_resource(joined(cluster))
-    if table_flags.names_a_table(context.params):
-        from strate.cli.tables import commands
+    with joined(cluster):
+        if table_flags.names_a_table(context.params):
+            from strate.cli.tables import commands
 
-        return commands.sweep(context.params, given | ({"hidden": shapes} if shapes else {}))
+            return commands.sweep(context.params, given | ({"hidden": shapes} if shapes else {}))
 
-    test_data = None if test is None else open_dataset(test)
-    problem = pose(open_dataset(data), test_data, task, given["seed"][0], validate=True)
-    given["hidden"] = shapes or [tuple(hidden_widths(problem.training.X.shape[1]))]
-    deliver(
-        fit_best(problem, network_options, given, jobs, checkpoint), out, report, as_json=as_json
-    )
+        test_data = None if test is None else open_dataset(test)
+        problem = pose(open_dataset(data), test_data, task, given["seed"][0], validate=True)
+        given["hidden"] = shapes or [tuple(hidden_widths(problem.training.X.shape[1]))]
+        deliver(
+            fit_best(problem, network_options, given, jobs, checkpoint),
+            out,
+            report,
+            as_json=as_json,
+        )

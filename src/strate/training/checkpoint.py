@@ -156,7 +156,9 @@ def _flat(value: Any, tensors: dict[str, Array]) -> Any:
 
 def _nested(value: Any, content: Archive) -> Any:
     if isinstance(value, dict) and "$tensor" in value:
-        return content.tensor(value["$tensor"], tuple(value["shape"]), value["dtype"])
+        array = content.tensor(value["$tensor"], tuple(value["shape"]), value["dtype"])
+        del content.tensors[value["$tensor"]]  # or a small file could stand for a huge state
+        return array
     if isinstance(value, dict):
         return {name: _nested(each, content) for name, each in value.items()}
     return [_nested(each, content) for each in value] if isinstance(value, list) else value

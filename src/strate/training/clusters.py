@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import cloudpickle  # type: ignore[import-untyped]
 import distributed
+from distributed.client import ClosedClientError
 from joblib import Parallel, delayed, parallel_config
 from joblib._dask import DaskDistributedBackend
 
@@ -20,7 +21,8 @@ T = TypeVar("T")
 # Dask's annotations are partial.
 _dask: Any = distributed
 
-CONNECT_SECONDS = 10
+#: For the scheduler to answer, and then for a first worker.
+WAIT_SECONDS = 10
 
 
 class ClusterError(StrateError):
@@ -31,13 +33,13 @@ class ClusterError(StrateError):
 def connected(address: str) -> Iterator[None]:
     """Set joblib to the cluster whose scheduler is at this address."""
     try:
-        client = _dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = _dask.Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SettingError(
             f"No Dask scheduler answers at {address} ({error}). Give the address that "
             "`dask scheduler` prints, such as tcp://127.0.0.1:8786."
         ) from error
-    with client, parallel_config("dask", client=client):
+    with client, parallel_config("dask", client=client, wait_for_workers_timeout=WAIT_SECONDS):
         yield
 
 
@@ -71,8 +73,12 @@ class Cluster:
         try:
             self._sent = self._sent or self._send()
             yield from workers(delayed(call)(self._sent) for call in calls)
-        except (asyncio.CancelledError, concurrent.futures.CancelledError) as error:
-            raise ClusterError(f"The cluster dropped the work: {error}") from error
+        except (
+            asyncio.CancelledError,
+            concurrent.futures.CancelledError,
+            ClosedClientError,
+        ) as error:
+            raise _failure(error) from error
 
     def release(self) -> None:
         """Free the data, and with it the tasks that have not started."""
@@ -108,14 +114,18 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
 
         def report(done: concurrent.futures.Future[Any]) -> None:
             if error := done.exception():
-                callback(ClusterError(f"A task failed on the cluster: {error} {_ADVICE}"))
+                callback(_failure(error))
 
         future = super().submit(func, callback)
         future.add_done_callback(report)
         return future
 
 
-_ADVICE = "The scheduler and each worker need this release of Strate, and memory for the data."
+def _failure(error: BaseException) -> ClusterError:
+    return ClusterError(
+        "The cluster could not do the work. The scheduler and the workers must stay up, and they "
+        f"need this release of Strate and memory for the data. Dask says: {error}"
+    )
 
 
 def _run_pickled(task: bytes, parcel: _Parcel) -> Any:

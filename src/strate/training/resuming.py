@@ -52,7 +52,8 @@ def _resume(run: "Run", checkpoint: Checkpoint) -> None:
         checkpoint.save()
         return
     with checkpoint.reading():
-        state["networks"], done = list(state["networks"]), len(state["run"]["history"]["loss"])
+        state["networks"] = [str(each) for each in state["networks"]]
+        done = len(state["run"]["history"]["loss"])
     if weights not in state["networks"]:
         raise checkpoint.refusal("the network had other starting weights, as from another seed")
     if done > settings.epochs:

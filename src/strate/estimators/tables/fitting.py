@@ -1,5 +1,6 @@
 """Training a table estimator: trials of every style, then more of those that did well."""
 
+import zlib
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
@@ -134,11 +135,12 @@ class TableFitting:
 
 
 def origin_of(rows: TrainingRows) -> dict[str, Any]:
-    """What a checkpoint compares of the table."""
+    """What a checkpoint compares, beside the user's settings."""
     return {
         "the table of numbers": of_array(rows.columns.numbers),
         "the table of categories": of_array(rows.columns.codes),
         "the target": of_array(rows.y),
         "the rows' weight": of_array(rows.weights),
         "the number of outputs": rows.n_outputs,
+        "the recipe's checksum": zlib.crc32(repr(recipe.STYLES).encode()),
     }

@@ -16,6 +16,7 @@ from strate.estimators.tables.member import (
     train_final,
     train_trial,
 )
+from strate.inputs import check_finite
 from strate.network import Network
 from strate.training.checkpoint import State
 from strate.training.members import Member
@@ -45,9 +46,11 @@ def trial_member(lesson: Lesson, held_out: Array, seed: int) -> Member[Trial]:
         rounds = [options.whole("a round", each) for each in state["rounds"]]
         if not rounds or max(rounds) > lesson.style.updates:
             raise ValueError("a network's rounds are not those of its style.")
+        outputs = unpack_floats(state["outputs"], len(held_out), lesson.n_outputs)
+        check_finite(outputs, "a network's output", outputs.dtype)
         return Trial(
             _unpack_network(lesson, state),
-            unpack_floats(state["outputs"], len(held_out), lesson.n_outputs),
+            outputs,
             dict(zip(rounds, unpack_floats(state["losses"]).tolist(), strict=True)),
         )
 
