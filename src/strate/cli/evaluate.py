@@ -15,6 +15,7 @@ def evaluate(
     part: PartName = None,
     report: Report = None,
     threads: Threads = None,
+    max_memory: table_flags.MaxMemory = None,
     encoding: table_flags.Encoding = None,
     separator: table_flags.Separator = None,
     decimal: table_flags.Decimal = None,
@@ -27,12 +28,14 @@ def evaluate(
     from strate.cli.diagnosing import find_faults, finding_lines, some_examples
     from strate.cli.loading import model_and_rows
     from strate.cli.scoring import score
+    from strate.engine.threads import at_most
 
     check_outputs(None, report, model_file, data)
     if table_flags.names_a_table(context.params):
         from strate.cli.tables import commands
 
-        return commands.evaluate(context.params)
+        with at_most(threads):
+            return commands.evaluate(context.params)
 
     model, rows = model_and_rows(model_file, data, part)
     result = score(model, rows, threads)

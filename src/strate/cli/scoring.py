@@ -1,6 +1,7 @@
 """A model's figures, with a plain statement of the rows that they come from."""
 
 import math
+from collections import defaultdict
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -47,7 +48,9 @@ def check_fit(model: Model, part: Part) -> None:
 
 
 def score(model: Model, part: Part, threads: int | None) -> Score:
-    part, source, held_out = rows_to_score(model.provenance, part, part.fingerprint())
+    origin, count = model.provenance, len(part.X)
+    rows, source, held_out = rows_to_score(origin, part.name, count, part.fingerprint())
+    part = part if rows is None else part.take(rows)
     targets = _targets(model, part)
     predict = model.predict if model.task == "regression" else model.predict_proba
     metrics = measure(model.task, predict(part.X, threads=threads), targets)
@@ -56,32 +59,80 @@ def score(model: Model, part: Part, threads: int | None) -> Score:
 
 
 def measure(task: str, answers: Array, targets: Array) -> Metrics:
-    """`answers` are values or probabilities. A class index of -1 counts as a mistake."""
-    if task == "regression":
-        return _regression_metrics(answers.reshape(targets.shape), targets)
-    if task == "classification":
-        known = np.flatnonzero(targets >= 0)
-        right, of_the_truth = answers.argmax(axis=1) == targets, answers[known, targets[known]]
-    else:
-        right = ((answers >= 0.5) == targets).all(axis=1)
-        of_the_truth = np.where(targets == 1, answers, 1 - answers)
-    log_loss = abs(np.log(np.maximum(of_the_truth, _LEAST_PROBABILITY, dtype=float)).mean())
-    return {"accuracy": float(right.mean()), "log_loss": float(log_loss)}
+    measurement = Measurement(task)
+    measurement.add(answers, targets)
+    return measurement.metrics()
+
+
+class Measurement:
+    """Metrics of rows that come a few at a time."""
+
+    def __init__(self, task: str) -> None:
+        self._task, self._n_rows = task, 0
+        self._sums: defaultdict[str, Any] = defaultdict(lambda: np.float64(0))
+        self._origin: Array | None = None
+
+    def add(self, answers: Array, targets: Array) -> None:
+        """`answers` are values or probabilities. A class index of -1 counts as a mistake."""
+        self._n_rows += len(targets)
+        terms = self._of_values if self._task == "regression" else self._of_labels
+        with np.errstate(all="ignore"):
+            for name, values in terms(answers, targets).items():
+                self._sums[name] = self._sums[name] + values.sum(axis=0)
+
+    def metrics(self) -> Metrics:
+        mean = {name: total / self._n_rows for name, total in self._sums.items()}
+        with np.errstate(all="ignore"):  # constant targets have no R²
+            if self._task == "regression":
+                variance = mean["target squared"] - mean["target"] ** 2
+                figures = {
+                    "rmse": np.sqrt(np.mean(mean["error squared"])),
+                    "mae": np.mean(mean["error"]),
+                    "r2": np.mean(1 - mean["error squared"] / variance),
+                }
+            else:
+                figures = {"accuracy": mean["right"], "log_loss": abs(mean["log"] / mean["known"])}
+        return {name: float(x) if math.isfinite(x) else None for name, x in figures.items()}
+
+    def _of_values(self, answers: Array, targets: Array) -> dict[str, Array]:
+        errors = np.abs(answers.reshape(targets.shape) - targets)
+        if self._origin is None:  # from one of the targets, a large offset costs no precision
+            self._origin = targets[0]
+        shifted = targets - self._origin
+        return {
+            "error": errors,
+            "error squared": errors**2,
+            "target": shifted,
+            "target squared": shifted**2,
+        }
+
+    def _of_labels(self, answers: Array, targets: Array) -> dict[str, Array]:
+        if self._task == "classification":
+            known = np.flatnonzero(targets >= 0)
+            right, of_the_truth = answers.argmax(axis=1) == targets, answers[known, targets[known]]
+        else:
+            right = ((answers >= 0.5) == targets).all(axis=1)
+            of_the_truth = np.where(targets == 1, answers, 1 - answers).ravel()
+        logs = np.log(np.maximum(of_the_truth, _LEAST_PROBABILITY, dtype=float))
+        return {"right": right, "log": logs, "known": np.ones(len(logs))}
 
 
 def rows_to_score(
-    origin: Provenance | None, part: Part, fingerprint: str
-) -> tuple[Part, str, bool | None]:
-    """Of the very rows that a model was trained from, only those that were held out."""
-    count = len(part.X)
+    origin: Provenance | None, name: str, count: int, fingerprint: str
+) -> tuple[Array | None, str, bool | None]:
+    """Of the very rows that a model was trained from, only those held out. None stands for all."""
     if origin is None:
-        return part, f"the {count:,} rows of {part.name}, which it may have been trained on", None
+        return None, f"the {count:,} rows of {name}, which it may have been trained on", None
     if origin.fingerprint != fingerprint:
-        return part, f"the {count:,} rows of {part.name}", True
-    rows = np.flatnonzero(np.isin(np.arange(count), origin.held_out))
+        return None, f"the {count:,} rows of {name}", True
+    rows = np.unique(origin.held_out[(origin.held_out >= 0) & (origin.held_out < count)])
     if len(rows):
-        return part.take(rows), f"{len(rows):,} rows of {part.name}, held out from training", True
-    return part, f"the {count:,} training rows: no guide to new data", False
+        return rows, held_out_from(name, len(rows)), True
+    return None, f"the {count:,} training rows: no guide to new data", False
+
+
+def held_out_from(name: str, count: int) -> str:
+    return f"{count:,} rows of {name}, held out from training"
 
 
 def _targets(model: Model, part: Part) -> Array:
@@ -98,14 +149,3 @@ def _targets(model: Model, part: Part) -> Array:
             f"{labels[0].item()!r}, and the model has {model.classes.tolist()[0]!r}."
         )
     return indices
-
-
-def _regression_metrics(predicted: Array, targets: Array) -> Metrics:
-    errors = predicted - targets
-    with np.errstate(all="ignore"):  # constant targets have no R²
-        figures = {
-            "rmse": np.sqrt(np.mean(errors**2)),
-            "mae": np.mean(np.abs(errors)),
-            "r2": np.mean(1 - np.mean(errors**2, axis=0) / (targets - targets[0]).var(axis=0)),
-        }
-    return {name: float(x) if math.isfinite(x) else None for name, x in figures.items()}

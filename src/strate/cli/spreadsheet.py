@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from typing import Any, BinaryIO
+from collections.abc import Iterable
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
@@ -14,16 +15,24 @@ _BLOCK_CELLS = 1 << 16
 _FORMULA_START = re.compile(r"""(^|[;\t\n])(?=[ "]*[-=+@])""")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
+#: Some rows, as columns with their names.
+NamedColumns: TypeAlias = list[tuple[str, Array]]
 
-def write_csv(columns: list[tuple[str, Array]], file: BinaryIO) -> None:
-    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(as_text(name) for name, _ in columns)
+
+def write_csv(columns: NamedColumns, file: BinaryIO, *, header: bool = True) -> None:
     step = max(1, _BLOCK_CELLS // len(columns))
+    if header:
+        _write([[as_text(name) for name, _ in columns]], file)
     for start in range(0, len(columns[0][1]), step):
         cells = (_cells(values[start : start + step]) for _, values in columns)
-        writer.writerows(zip(*cells, strict=True))
-    text.detach()  # flushes, and leaves the file open
+        _write(zip(*cells, strict=True), file)
+
+
+def _write(rows: Iterable[Iterable[Any]], file: BinaryIO) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    file.write(text.getvalue().encode(errors="backslashreplace"))
+    file.flush()
 
 
 def as_text(cell: str) -> str:
@@ -35,4 +44,8 @@ def as_text(cell: str) -> str:
 def _cells(values: Array) -> list[Any]:
     if values.dtype == np.float32:
         return [f"{value:.7g}" for value in values.tolist()]
-    return [as_text(value) if isinstance(value, str) else value for value in values.tolist()]
+    cells: list[Any] = values.tolist()
+    if values.dtype.kind not in "UO":
+        return cells
+    safe = {text: as_text(text) for text in set(cells) if isinstance(text, str)}
+    return [safe.get(cell, cell) for cell in cells]

@@ -8,6 +8,7 @@ import numpy as np
 from strate.data import idx, npz
 from strate.data.dataset import Dataset, Part
 from strate.data.download import DOWNLOADS, fetch
+from strate.data.tables.files.finding import files_in, kind_of
 from strate.errors import DataError
 
 
@@ -24,9 +25,17 @@ def _xor() -> Part:
 _BUNDLED = {"digits": _digits, "xor": _xor}
 _NAMES = [*_BUNDLED, *DOWNLOADS]
 _ACCEPTED = (
-    "Give a table (.csv, .tsv, .txt, .csv.gz, .parquet, .xlsx), a folder of IDX files, "
-    f"an .npz file, or one of {', '.join(_NAMES)}."
+    "Give a table (.csv, .tsv, .txt, .csv.gz, .parquet, .xlsx), a folder of tables or of IDX "
+    f"files, an .npz file, or one of {', '.join(_NAMES)}."
 )
+
+
+def is_table(source: str) -> bool:
+    """A folder is one if it holds tables, and neither IDX files nor a built-in's name."""
+    path = Path(source).expanduser()
+    if not source or not path.is_dir():
+        return kind_of(path) is not None
+    return source not in _NAMES and not idx.find_files(path) and any(files_in(path))
 
 
 def open_dataset(source: str) -> Dataset:

@@ -1,33 +1,42 @@
-"""What each subcommand does with a table. `flags` are the subcommand's own, by name."""
+"""What train, sweep and evaluate do with a table. `flags` are the subcommand's own, by name."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from strate.arrays import Array
 from strate.cli import terminal
 from strate.cli.delivery import exit_interrupted, whereabouts
 from strate.cli.diagnosing import finding_lines
 from strate.cli.tables import summary
 from strate.cli.tables.fitting import TableRun, fit, overrides
 from strate.cli.tables.model import load_table_model
-from strate.cli.tables.problem import Problem, labelled, pose
-from strate.cli.tables.reading import Flags, explained, file_name, named_columns, read_file
-from strate.cli.tables.scoring import score
+from strate.cli.tables.problem import Problem, pose
+from strate.cli.tables.reading import Flags, explained, open_labelled
+from strate.cli.tables.scoring import exam_of_file, score
 from strate.cli.tables.sweeping import TableSweep, fit_best
-from strate.data.tables.files.finding import kind_of
+from strate.data.tables.streams.settling import Settler
+from strate.engine.threads import at_most
 from strate.errors import SettingError
+
+_NO_CLUSTER = "A streamed table trains on one machine: leave out --cluster, or raise --max-memory."
+_NO_SWEEP = (
+    "A sweep holds its table in memory. Sweep on a sample of the rows, then give the best values "
+    "to strate train, which streams."
+)
 
 
 def train(flags: Flags, given: dict[str, Any]) -> None:
     settings = overrides(given, flags)
-    problem = _introduce(flags, settings["seed"])
+    with at_most(flags["threads"]):
+        problem = _introduce(flags, settings["seed"], _NO_CLUSTER if flags["cluster"] else "")
+    if flags["cluster"] and problem.streams(problem.training):
+        raise SettingError(f"This table's inputs exceed the budget for data. {_NO_CLUSTER}")
     _deliver(flags, fit(problem, settings, flags["threads"], flags["checkpoint"]))
 
 
 def sweep(flags: Flags, given: dict[str, Any]) -> None:
     settings = overrides(given, flags)
-    problem = _introduce(flags, settings["seed"][0])
+    problem = _introduce(flags, settings["seed"][0], _NO_SWEEP)
     _deliver(flags, *fit_best(problem, settings, flags["jobs"], flags["checkpoint"]))
 
 
@@ -39,47 +48,24 @@ def evaluate(flags: Flags) -> None:
     model = model._replace(
         target=model.target._replace(column=replace(model.target.column, name=name))
     )
-    with explained(table := read_file(flags)):
-        rows = labelled(file_name(flags), table, model.target)
-        result = score(model, rows)
-    notes = rows.notes + summary.surprises(model.schema, result.rows.table)
+    given = open_labelled(flags, "data", model.target)
+    with explained(given.source.table):
+        settler = Settler(model.schema, given.inputs)
+        result = score(model, exam_of_file(model, given, settler))
+    notes = given.notes + summary.surprises(settler)
     if flags["report"]:
         from strate.cli.tables.report import score_page  # this imports Matplotlib
 
         score_page(model_file.name, model, result, notes).save(flags["report"])
     if flags["as_json"]:
-        about = {"rows_without_target": rows.unlabelled, "notes": notes, "findings": []}
+        about = {"rows_without_target": given.unlabelled, "notes": notes, "findings": []}
         terminal.say_json(result.as_json() | about)
     else:
         terminal.say_facts(result.as_facts() | ({"Notes": "\n".join(notes)} if notes else {}))
 
 
-def predictions(flags: Flags) -> list[tuple[str, Array]]:
-    """The columns of the output: those carried through, the prediction, and any probabilities."""
-    if (out := flags["out"] and Path(flags["out"])) and (
-        kind_of(out) in ("Excel", "Parquet") or out.suffix.lower() == ".gz"
-    ):
-        raise SettingError(f"Predictions are written as plain CSV, so {out.name} would not open.")
-    model = load_table_model(flags["model_file"], flags["threads"])
-    asked = [name for text in flags["id"] or () for name in (text, *text.split(","))]
-    with explained(table := read_file(flags, verbatim=asked)):
-        carried = named_columns(table, flags["id"], "id")
-        answers, classes = model.answers(table), model.target.classes
-    if classes is None:
-        columns = [("prediction", answers[:, 0])]
-    else:
-        names = [f"probability_{label}" for label in classes.tolist()]
-        columns = [("prediction", classes[answers.argmax(axis=1)])]
-        columns += zip(names, answers.T.astype("float32"), strict=True)
-    if clash := set(carried).intersection(name for name, _ in columns):
-        raise SettingError(f"--id {min(clash)} has the name of an output column. Rename it.")
-    for note in (*table.notes, *summary.surprises(model.schema, table)):
-        terminal.note(f"Note: {note}")
-    return [(name, table.columns[table.names.index(name)].written()) for name in carried] + columns
-
-
-def _introduce(flags: Flags, seed: int) -> Problem:
-    problem = pose(flags, seed)
+def _introduce(flags: Flags, seed: int, refusal: str) -> Problem:
+    problem = pose(flags, seed, refusal)
     if not flags["as_json"]:
         terminal.say(summary.as_text(problem.target, problem.schema))
         terminal.say("".join(f"Note: {note}\n" for note in summary.notes(problem)))

@@ -12,14 +12,18 @@ from strate.cli import signals, terminal
 from strate.cli.parsing import in_flags
 from strate.cli.tables import summary
 from strate.cli.tables.baselines import constant_answer
+from strate.cli.tables.labelled import Labelled
 from strate.cli.tables.model import TableModel
-from strate.cli.tables.problem import Labelled, Problem
+from strate.cli.tables.problem import Problem
 from strate.cli.tables.reading import Flags
-from strate.cli.tables.scoring import TableScore, score
+from strate.cli.tables.scoring import TableScore, exam_of_file, exam_of_held_out, score
+from strate.cli.tables.stocking import stock_of
+from strate.data.tables.streams.settling import Settler
 from strate.errors import InterruptedWarning, SettingError
 from strate.estimators.findings import FindingsWarning
 from strate.estimators.tables.estimator import TableClassifier, TableRegressor
 from strate.estimators.tables.recipe import OVERRIDES
+from strate.estimators.tables.streaming.fitting import fit_streamed
 from strate.training.checkpoint import Checkpoint
 
 _OF_THE_NETWORK = ("activation", "init", "layer_norm", "residual")
@@ -38,7 +42,7 @@ class TableRun(NamedTuple):
         """What the model file keeps. It has no timings, so that one command gives one file."""
         return {
             "data": self.problem.training.name,
-            "training_rows": len(self.problem.training.y),
+            "training_rows": self.problem.n_training,
             "settings": self.settings,
             "scored_on": self.result.score.source,
             "metrics": self.result.score.metrics,
@@ -47,7 +51,8 @@ class TableRun(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         return {
             **summary.as_json(self.problem.target, self.problem.schema),
-            "rows_without_target": self.problem.training.unlabelled,
+            "rows_without_target": self.problem.unlabelled,
+            "streamed": self.problem.streams(self.problem.training),
             "notes": summary.notes(self.problem),
             **self.record(),
             **self.result.as_json(),
@@ -56,9 +61,10 @@ class TableRun(NamedTuple):
         }
 
     def as_facts(self) -> dict[str, str]:
-        training = self.problem.training
+        problem, training = self.problem, self.problem.training
+        how = f", streamed within {problem.budget}" * problem.streams(training)
         return {
-            "Data": f"{training.name}: {len(training.y):,} rows to train on",
+            "Data": f"{training.name}: {problem.n_training:,} rows to train on{how}",
             "Model": self.model.description(),
             "Settings": terminal.listed(self.settings),
             "Trained": f"in {self.seconds:.1f} s",
@@ -88,17 +94,29 @@ def fit_model(
     parameters: dict[str, Any] = settings | problem.selections
     parameters["random_state"] = parameters.pop("seed")
     if "batch_size" in parameters:
-        parameters["batch_size"] = parameters["batch_size"] or len(rows.y)
+        parameters["batch_size"] = parameters["batch_size"] or problem.n_training
     kind = TableRegressor if classes is None else TableClassifier
     estimator = kind(**parameters, n_jobs=threads)
-    with warnings.catch_warnings(record=True) as caught:  # the command has its own words for these
-        warnings.simplefilter("ignore", FindingsWarning)
-        warnings.simplefilter("always", InterruptedWarning)
-        y = rows.y if classes is None else classes[rows.y]
-        estimator.fit(rows.table, y, progress=progress, checkpoint=checkpoint)
-    constant = constant_answer(problem.target, rows.y)
+    if problem.streams(rows):
+        stock = problem.stock or stock_of(
+            rows, problem.schema, problem.target, problem.budget, settings["seed"]
+        )
+        interrupted = fit_streamed(
+            estimator, stock, progress or (lambda done: None), Checkpoint.at(checkpoint)
+        )
+        constant = stock.mean_answer()
+    else:
+        with warnings.catch_warnings(record=True) as caught:  # the command has its own words
+            warnings.simplefilter("ignore", FindingsWarning)
+            warnings.simplefilter("always", InterruptedWarning)
+            y = rows.y if classes is None else classes[rows.y]
+            estimator.fit(rows.table, y, progress=progress, checkpoint=checkpoint)
+        interrupted = any(each.category is InterruptedWarning for each in caught)
+        for each in (each for each in caught if each.category is UserWarning):
+            terminal.note(f"Warning: {each.message}")  # such as a checkpoint's, on a full disk
+        constant = constant_answer(problem.target, rows.y)
     model = TableModel(estimator, problem.target, problem.provenance, constant, problem.seen)
-    return model, any(each.category is InterruptedWarning for each in caught)
+    return model, interrupted
 
 
 def fit(
@@ -121,7 +139,11 @@ def conclude(
     """Score a trained model, and write its story into it."""
     signals.finishing()
     findings = [replace(each, advice=in_flags(each.advice)) for each in model.estimator.findings_]
-    result = score(model, problem.test, problem.training)
+    if given := problem.test_file:
+        exam = exam_of_file(model, given, Settler(model.schema, given.inputs))
+    else:
+        exam = exam_of_held_out(model, problem.test)
+    result = score(model, exam, problem.training)
     run = TableRun(problem, model, settings, result, findings, seconds, interrupted)
     model.estimator.n_jobs = None  # the file is the same on any number of cores
     provenance = problem.provenance._replace(details=run.record())

@@ -43,15 +43,28 @@ SELECTIONS = ("drop", "categorical", "numeric")
 
 
 def names_a_table(flags: Mapping[str, Any]) -> bool:
-    """Whether DATA is a table file. If it is not, the flags of tables are refused."""
-    from strate.data.sources import open_dataset
-    from strate.data.tables.files.finding import kind_of
+    """Whether DATA is a table, in a file or a folder. If not, the flags of tables are refused."""
+    from strate.data.sources import is_table, open_dataset
 
-    path = Path(flags["data"]).expanduser()
-    if kind_of(path) and not path.is_dir():
+    if is_table(flags["data"]):
+        _check_outside_folders(flags)
         return True
     for name in ("target", "id", "max_memory", *SELECTIONS, *OF_FILES):
         if flags.get(name) not in (None, (), []):
             open_dataset(flags["data"])  # a misspelt or unknown file has a better message there
             raise SettingError(f"{name} has no effect here: {flags['data']} is not a table file.")
     return False
+
+
+def _check_outside_folders(flags: Mapping[str, Any]) -> None:
+    """In a folder of tables, such an output would replace one, or be read as one next time."""
+    from strate.data.tables.files.finding import kind_of
+
+    folders = [Path(flags[x]).expanduser().resolve() for x in ("data", "test") if flags.get(x)]
+    for name in ("out", "report", "checkpoint"):
+        path = flags.get(name) and Path(flags[name]).resolve()
+        if path and kind_of(path) and (inside := [x for x in folders if x in path.parents]):
+            raise SettingError(
+                f"--{name} {flags[name]} would become part of the table in {inside[0].name}. "
+                "Write it outside that folder."
+            )

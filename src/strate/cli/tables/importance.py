@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from strate.cli.tables.labelled import Labelled
 from strate.cli.tables.model import TableModel
-from strate.cli.tables.problem import Labelled
 from strate.cli.tables.scoring import error_of
 
 #: Each column costs a prediction on all of them.

@@ -1,54 +1,34 @@
-"""From table files to the rows to train on and the rows to score."""
+"""From a table to a target, rows to train on, and rows for the final figures."""
 
-import hashlib
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from strate.arrays import Array
-from strate.cli.problem import TEST_SHARE, split_rows
+from strate.cli.problem import TEST_SHARE
 from strate.cli.tables.flags import SELECTIONS
-from strate.cli.tables.reading import Flags, explained, file_name, named_columns, read_file
-from strate.data.tables.digests import remember, row_digests
+from strate.cli.tables.labelled import Fingerprint, Labelled, LabelledFile, count_outputs
+from strate.cli.tables.reading import (
+    Flags,
+    budget_of,
+    explained,
+    named_columns,
+    open_labelled,
+    open_training,
+)
+from strate.cli.tables.stocking import Split, split_streamed
+from strate.data.tables.digests import remember
 from strate.data.tables.kinds import recounted
 from strate.data.tables.schema import Schema
+from strate.data.tables.streams.budget import Budget
+from strate.data.tables.streams.settling import Settler
 from strate.data.tables.table import Table
-from strate.data.tables.target import Target, find_target, learn_target
-from strate.display import counted
-from strate.errors import DataError, SettingError
+from strate.data.tables.target import Target
+from strate.errors import SettingError
+from strate.estimators.tables.streaming.fitting import bytes_to_fit_in_memory
+from strate.estimators.tables.streaming.stock import Stock
 from strate.model import Provenance
-
-
-class Labelled(NamedTuple):
-    """Rows that have a target."""
-
-    name: str
-    #: The other columns.
-    table: Table
-    #: Values, or class indices with -1 for a class that training did not have.
-    y: Array
-    #: How many rows of the file had no target.
-    unlabelled: int
-
-    def take(self, rows: Array) -> "Labelled":
-        return self._replace(table=self.table.take(rows), y=self.y[rows])
-
-    def split(
-        self, target: Target, share: float, rng: np.random.Generator
-    ) -> tuple["Labelled", Array]:
-        """The rows that stay, and the numbers of those set aside."""
-        strata = np.zeros(len(self.y), bool) if target.classes is None else self.y
-        kept, aside = split_rows(strata, share, rng)
-        return self.take(kept), aside
-
-    def digests(self, schema: Schema) -> Array:
-        return row_digests(schema.read(self.table), self.y)
-
-    @property
-    def notes(self) -> list[str]:
-        left_out = f"Left out {counted(self.unlabelled, 'row')} with no target."
-        return [*self.table.notes, *[left_out] * bool(self.unlabelled)]
 
 
 class Problem(NamedTuple):
@@ -57,74 +37,94 @@ class Problem(NamedTuple):
     schema: Schema
     #: The columns given to drop, categorical and numeric.
     selections: dict[str, list[str]]
+    #: Only a sample, if there is a `stock`.
     training: Labelled
-    #: The rows of --test, or else all that were given; `provenance` tells which were held out.
+    #: The rows held out, if any were.
     test: Labelled
     provenance: Provenance
     #: Digests of training rows.
     seen: Array
     #: The columns in use that hold the same values as the target.
     copies: list[str]
+    #: The training rows of a table that is not held in memory.
+    stock: Stock | None
+    #: What to score if no rows were held out.
+    test_file: LabelledFile | None
+    budget: Budget
+    #: How many rows had no target.
+    unlabelled: int
+    notes: list[str]
 
     @property
-    def notes(self) -> list[str]:
-        other = [] if self.test.name == self.training.name else self.test.notes
-        return self.training.notes + [f"In {self.test.name}: {note}" for note in other]
+    def n_training(self) -> int:
+        return self.stock.n_rows if self.stock else len(self.training.y)
+
+    def streams(self, rows: Labelled) -> bool:
+        """Whether the inputs of these training rows are made as needed, and not all at once."""
+        needed = bytes_to_fit_in_memory(self.schema, len(rows.y), count_outputs(self.target))
+        return self.stock is not None or needed > self.budget.n_bytes
 
 
-def labelled(name: str, table: Table, target: Target) -> Labelled:
-    rows, y = target.read(table)
-    if target.classes is not None and (y < 0).all():
-        raise DataError(
-            f"No {target.column.name!r} in {name} is one of the model's classes, "
-            f"such as {target.classes.tolist()[0]!r}."
-        )
-    own = table.index.find(target.column.name)
-    inputs = table.select([place for place in range(len(table.names)) if place != own])
-    return Labelled(
-        name, inputs if len(y) == len(table) else inputs.take(rows), y, len(table) - len(y)
-    )
+def pose(flags: Flags, seed: int, refusal: str = "") -> Problem:
+    """With a `refusal`, a table that would have to be streamed is refused."""
+    given = open_training(flags, refusal)
+    with explained(given.source.table):
+        return _pose(given, flags, seed, refusal)
 
 
-def pose(flags: Flags, seed: int) -> Problem:
-    with explained(table := read_file(flags)):
-        return _pose(table, file_name(flags), flags, seed)
-
-
-def _pose(table: Table, name: str, flags: Flags, seed: int) -> Problem:
-    if len(table.names) < 2:
-        raise DataError(f"{name} has one column only. If it should have more, give --separator.")
-    target = learn_target(table, find_target(table, flags["target"]), flags["task"])
-    selections = {flag: named_columns(table, flags[flag], flag) for flag in SELECTIONS}
+def _pose(given: LabelledFile, flags: Flags, seed: int, refusal: str) -> Problem:
+    target, budget = given.target, budget_of(flags)
+    selections = {flag: named_columns(given.source.table, flags[flag], flag) for flag in SELECTIONS}
     for flag, names in selections.items():
         if target.column.name in names:
             raise SettingError(
                 f"--{flag} names the target, {target.column.name!r}. --task says how to read that."
             )
-    test = training = given = labelled(name, table, target)
-    held_out = np.zeros(0, np.int64)
-    if flags["test"]:
-        test = labelled(file_name(flags, "test"), read_file(flags, "test"), target)
+    other = open_labelled(flags, "test", target, refusal) if flags["test"] else None
+    share, rng = 0 if other else TEST_SHARE, np.random.default_rng(seed)
+    if survey := given.source.survey:
+        schema = survey.schema(given.inputs, **selections)
+        _check(other, schema)
+        split = split_streamed(given, schema, share, budget, rng)
     else:
-        training, held_out = given.split(target, TEST_SHARE, np.random.default_rng(seed))
-    schema = Schema.learn(training.table, **selections)
-    if test is not given:
-        schema.read(test.table)  # to refuse it now, and not once the training is done
-    digests = given.digests(schema)
-    provenance = Provenance(fingerprint(digests), held_out, {})
-    seen = remember(np.delete(digests, held_out))
-    schema = _with_all_gaps(schema, given.table)
-    copies = _copies_of_target(table, target, schema)
-    return Problem(target, schema, selections, training, test, provenance, seen, copies)
+        split = _split(given, selections, share, rng)
+        _check(other, split.schema)
+    notes = given.notes + [f"In {x.name}: {note}" for x in [other] if x for note in x.notes]
+    test_file = None if len(split.test.y) else other or given
+    return Problem(
+        target=target,
+        selections=selections,
+        test_file=test_file,
+        budget=budget,
+        unlabelled=given.unlabelled,
+        notes=notes,
+        **split._asdict(),
+    )
 
 
-def _copies_of_target(table: Table, target: Target, schema: Schema) -> list[str]:
-    own = table.columns[table.names.index(target.column.name)]
-    return [column.name for column, cells in schema.match(table) if cells.same_as(own)]
+def _check(test_file: LabelledFile | None, schema: Schema) -> None:
+    """Refuse it now, and not once the training is done."""
+    if test_file:
+        for _ in test_file.settled(Settler(schema, test_file.inputs)):
+            pass
 
 
-def fingerprint(digests: Array) -> str:
-    return hashlib.sha256(digests.astype("<u8").data).hexdigest()
+def _split(
+    given: LabelledFile, selections: dict[str, list[str]], share: float, rng: np.random.Generator
+) -> Split:
+    (rows,), table = given.pieces(), given.source.table
+    training, held_out = rows.split(given.target, share, rng) if share else (rows, np.zeros(0, int))
+    schema, fingerprint = Schema.learn(training.table, **selections), Fingerprint()
+    settled = rows.settled(Settler(schema, rows.table))
+    fingerprint.add(digests := np.concatenate([part.digests(schema) for part in settled]))
+    return Split(
+        _with_all_gaps(schema, rows.table),
+        training,
+        rows.take(held_out),
+        Provenance(str(fingerprint), held_out, {}),
+        remember(np.delete(digests, held_out)),
+        [column.name for column, cells in schema.match(table) if cells.same_as(given.target_cells)],
+    )
 
 
 def _with_all_gaps(schema: Schema, table: Table) -> Schema:

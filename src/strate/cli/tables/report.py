@@ -38,7 +38,7 @@ def run_page(run: TableRun, sweep: TableSweep | None, out: Path | None) -> Page:
     tested = "rows that had been hidden from it" if run.result.score.held_out else "known rows"
     page.text(
         f"A model learnt to predict {problem.target.column.name} from the other columns of "
-        f"{len(problem.training.y):,} rows. Then it was tested on {tested}: its answers were "
+        f"{problem.n_training:,} rows. Then it was tested on {tested}: its answers were "
         "compared with the truth."
     )
     if run.interrupted:
@@ -112,13 +112,15 @@ def _performance(page: Page, model: TableModel, result: TableScore) -> None:
 
 def _mistakes(page: Page, model: TableModel, result: TableScore) -> None:
     classes, y = model.target.classes, result.rows.y
+    some = f" These are {len(y):,} of them, picked at random." * (len(y) < result.n_rows)
     if classes is None:
         caption = (
             "Each dot is a test row. Above the line the prediction was too low; below, too high."
         )
-        plots.residuals(y, result.answers[:, 0], ax=page.plot(caption))
+        plots.residuals(y, result.answers[:, 0], ax=page.plot(caption + some))
         return
     caption = "The test rows, counted. Those on the diagonal are right; any others are mistakes."
+    caption += some
     truth = classes.astype(object)[y]
     truth[y < 0] = "(new)"
     predicted = classes[result.answers.argmax(axis=1)]

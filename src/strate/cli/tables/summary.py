@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from strate.cli.tables.problem import Problem
 from strate.data.tables.column import Column
 from strate.data.tables.names import listed, quoted
 from strate.data.tables.schema import Schema
-from strate.data.tables.table import Table as Data
+from strate.data.tables.streams.settling import Settler
 from strate.data.tables.target import Target
 from strate.display import Table, counted
 
@@ -70,26 +68,18 @@ def notes(problem: Problem) -> list[str]:
     ]
     if target.classes is not None and target.classes.dtype.kind == "i" and len(target.classes) > 2:
         found.append("The target's numbers are taken as classes; see --task regression.")
-    if target.column.warning:
-        found.append(f"The target has text among its numbers: {listed(target.column.unread[:3])}.")
-    return found
+    return found + target.notes
 
 
-def surprises(schema: Schema, table: Data) -> list[str]:
-    """What a later table holds that training did not."""
+def surprises(settler: Settler) -> list[str]:
+    """What the rows that it has settled hold, and training did not."""
     found = []
-    for column, cells in schema.match(table):
-        if not cells.filled().any():
-            found.append(f"{column.name!r} is empty in every row.")
-            continue
-        if column.kind == "category":
-            odd, what = np.flatnonzero(column.codes(cells) < 0), "that training never saw"
-            count = len(odd)
-            example = cells.take(odd[:1]).written()[0] if count else ""
-        else:
-            strays, what = column.parse(cells, table.notation).strays, "read as gaps"
-            count, example = sum(strays.values()), next(iter(strays), "")
-        if count:
-            such = quoted(example) if example else "a gap"
-            found.append(f"{column.name!r} has {counted(count, 'value')} {what}, such as {such}.")
+    for each in settler.columns:
+        name, strays = each.column.name, each.strays
+        if not each.n_filled:
+            found.append(f"{name!r} is empty in every row.")
+        elif count := sum(strays.values()):
+            what = "that training never saw" if each.column.kind == "category" else "read as gaps"
+            such = quoted(example) if (example := next(iter(strays))) else "a gap"
+            found.append(f"{name!r} has {counted(count, 'value')} {what}, such as {such}.")
     return found

@@ -15,7 +15,7 @@ _CLOSE = 0.03
 
 
 def headline(model: TableModel, result: TableScore) -> str:
-    name, metrics, count = model.target.column.name, result.score.metrics, len(result.rows.y)
+    name, metrics, count = model.target.column.name, result.score.metrics, result.n_rows
     if model.target.classes is None:
         return f"It predicts {name} with an average error of {shown(metrics['mae'])}"
     accuracy = metrics["accuracy"] or 0.0
@@ -24,7 +24,7 @@ def headline(model: TableModel, result: TableScore) -> str:
 
 
 def on_which_rows(model: TableModel, result: TableScore) -> str:
-    score, count = result.score, len(result.rows.y)
+    score, count = result.score, result.n_rows
     if not score.held_out:
         return f"This may flatter it, since the test used {score.source}."
     text = f"The test used {score.source}. "
@@ -57,7 +57,7 @@ def against_baselines(model: TableModel, result: TableScore) -> str:
         if classes is not None:
             ours, theirs = 1 - ours, 1 - theirs
         # A difference of a row or two is chance.
-        slack = _CLOSE * theirs + (0 if classes is None else 2.5 / len(result.rows.y))
+        slack = _CLOSE * theirs + (0 if classes is None else 2.5 / result.n_rows)
         if ours < theirs - slack:
             sentences.append(f"A simple linear formula {does}, so the networks add something.")
         else:

@@ -15,19 +15,26 @@ def row_digests(columns: Columns, y: Array) -> Array:
     for values in (y, *columns.numbers.T, *columns.codes.T):
         # Single precision forgives the last digits, which formats round differently.
         with np.errstate(over="ignore"):
-            plain = np.where(np.isnan(values), np.inf, values + 0).astype(np.float32)
-        digests = (digests ^ plain.view(np.uint32)) * _ODD
+            plain = (values + 0).astype(np.float32)
+        plain[np.isnan(plain)] = np.inf
+        digests ^= plain.view(np.uint32)
+        digests *= _ODD
         digests ^= digests >> np.uint64(29)
     return digests
 
 
-def remember(digests: Array) -> Array:
+def remember(digests: Array, remembered: Array | None = None) -> Array:
     """The lowest digests: a sample of the rows that any other table can be compared with."""
+    if remembered is not None:
+        digests = np.append(remembered, _comparable(digests, remembered))
     return np.unique(digests)[:_REMEMBERED]
 
 
-def share_seen(digests: Array, remembered: Array) -> float:
-    """The share of rows that training had too. Past 4,096 training rows, an estimate."""
-    if len(remembered) == _REMEMBERED:
-        digests = digests[digests <= remembered[-1]]
-    return float(np.isin(digests, remembered).mean()) if len(digests) else 0.0
+def count_seen(digests: Array, remembered: Array) -> Array:
+    """How many rows training had too, and of how many. Past 4,096 training rows, of a sample."""
+    digests = _comparable(digests, remembered)
+    return np.array([np.isin(digests, remembered).sum(), len(digests)])
+
+
+def _comparable(digests: Array, remembered: Array) -> Array:
+    return digests[digests <= remembered[-1]] if len(remembered) == _REMEMBERED else digests

@@ -1,14 +1,16 @@
-"""Joining the pieces of a table, and weighing them."""
+"""The pieces of a table: weighing, cutting and joining them."""
 
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from strate.arrays import Array
 from strate.data.tables.cells import Cells
 from strate.errors import DataError
 
 #: What Python needs to hold a text, apart from its characters.
 TEXT_BYTES = 64
+_CELLS_TO_HOLD, _FEWEST_ROWS, _MOST_ROWS = 4_000_000, 400, 100_000
 
 
 def length(columns: Sequence[Cells]) -> int:
@@ -23,6 +25,15 @@ def bulk(columns: Sequence[Cells]) -> int:
 
 def text_bulk(texts: Collection[str]) -> int:
     return sum(map(len, texts)) + TEXT_BYTES * len(texts)
+
+
+def rows_to_hold(width: int) -> int:
+    """How many rows of this many cells take little memory."""
+    return min(_MOST_ROWS, max(_FEWEST_ROWS, _CELLS_TO_HOLD // width))
+
+
+def slices(n_rows: int, width: int) -> list[Array]:
+    return np.array_split(np.arange(n_rows), -(-n_rows // rows_to_hold(width)))
 
 
 def join_columns(names: Sequence[str], pieces: list[list[Cells]]) -> list[Cells]:

@@ -25,10 +25,12 @@ class Database(NamedTuple):
 
 
 @contextmanager
-def database() -> Iterator[Database]:
+def database(threads: int) -> Iterator[Database]:
     with (
         tempfile.TemporaryDirectory(prefix="strate-") as folder,
-        duckdb.connect(config={**_SETTINGS, "temp_directory": folder}) as connection,
+        duckdb.connect(
+            config={**_SETTINGS, "temp_directory": folder, "threads": threads}
+        ) as connection,
     ):
         connection.execute("SET enable_progress_bar = false")
         # Left to itself, it would load a whole row group to read a few of its rows.

@@ -18,6 +18,7 @@ from strate.data.tables.joining import bulk, join_columns, length
 from strate.data.tables.limits import PIECE_BYTES
 from strate.data.tables.names import Names, listed
 from strate.data.tables.table import Table
+from strate.engine.threads import thread_count
 from strate.errors import DataError
 
 
@@ -32,7 +33,7 @@ class Reader:
     ) -> None:
         self.path, self.files = path, table_files(path)
         self.kind, self.size = kind_of(self.files[0]), size
-        self._dialect, self._verbatim = dialect, verbatim
+        self._dialect, self._verbatim, self._threads = dialect, verbatim, thread_count(None)
         self.notes: list[str] = []
 
     def pieces(self) -> Iterator[list[Cells]]:
@@ -69,7 +70,7 @@ class Reader:
         return Table(names, columns, self.first.notation(columns), notes=notes).select(wanted)
 
     def _aligned_pieces(self) -> Iterator[Piece]:
-        with database() as opened:
+        with database(self._threads) as opened:
             for file in self.files:
                 for piece in self._read(file, opened):
                     piece = _with_partition(piece, partition_of(file, self.path))

@@ -1,0 +1,1 @@
+"""Tables that are read a piece at a time, because they exceed the budget for data."""

@@ -1,0 +1,129 @@
+"""One network of a streamed fit. It can stop after any round, and go on later."""
+
+import math
+import threading
+from dataclasses import replace
+
+import numpy as np
+
+from strate.arrays import Array
+from strate.errors import SettingError
+from strate.estimators.tables.member import _CHECKS, _LONGEST_ROUND, _ROUNDS, Lesson, MemberRun
+from strate.estimators.tables.recipe import Style
+from strate.estimators.tables.rows import take
+from strate.estimators.tables.streaming.course import Course, Visits
+from strate.inputs import Examples
+from strate.network import Network
+from strate.training import states
+from strate.training.checkpoint import State
+from strate.training.history import History
+from strate.training.loop import Run
+from strate.training.scoring import score
+
+_BUFFER_BYTES = 12_000_000
+
+
+class StreamedRun(MemberRun):
+    """Each round refills one dense buffer, which the engine reads in place.
+
+    Being dense, it needs no bounds: unlike a sparse one's, its layout never changes.
+    """
+
+    def __init__(self, course: Course, style: Style, seed: int) -> None:
+        self._encoding, self._visits = course.encodings[style.name], Visits(course, seed)
+        n_rows, width = course.stock.n_stored, self._encoding.width
+        batch_size = min(style.batch_size, n_rows)
+        if 4 * width * batch_size > max(_BUFFER_BYTES, course.stock.budget.scratch):
+            raise SettingError(
+                f"A batch of {batch_size:,} rows does not fit in the budget for data. Give a "
+                "smaller --batch-size or a larger --max-memory."
+            )
+        fitting = max(1, _BUFFER_BYTES // (4 * width * batch_size))
+        per_round = min(math.ceil(style.updates / _ROUNDS), _LONGEST_ROUND, fitting)
+        count, targets = batch_size * per_round, course.validation.y
+        X, y = np.empty((count, width), np.float32), np.resize(targets, (count, *targets.shape[1:]))
+        self._visits.fill(0, self._encoding, X, y)  # the engine plans from what it sees
+        brief = replace(style, batch_size=batch_size, updates=per_round * _ROUNDS)
+        lesson = Lesson(brief, Examples(X, y, None), course.n_outputs, self._encoding.sources())
+        super().__init__(lesson, np.arange(count), seed)
+        # It was set up as for the buffer alone.
+        self.settings = replace(self.settings, epochs=round(style.updates / per_round))
+        self.history = History(self.settings)
+        self._noise *= math.sqrt(count / min(n_rows, style.updates * batch_size))
+
+    def arrange(self, epoch: int) -> None:
+        Run.arrange(self, epoch)
+        X, y, _ = self.examples
+        self._visits.fill(epoch * len(y), self._encoding, X, y)
+
+    def state(self) -> State:
+        return super().state() | {"average": _packed(self.average)}
+
+    def restore(self, state: State) -> None:
+        self.average = _unpacked(self.average, state["average"])
+        super().restore(state)
+
+
+class Pupil:
+    """It is kept as it was when it did best on the validation rows."""
+
+    def __init__(self, name: str, course: Course, style: Style, seed: int) -> None:
+        self.name, self.style, self.encoding = name, style, course.encodings[style.name]
+        self._course, self._seed = course, seed
+        self.run: StreamedRun | None = None
+        self.best: Network | None = None
+        #: The share of its rounds that it has run.
+        self.done, self._lowest = 0.0, math.inf
+
+    def train(self, pause: threading.Event) -> None:
+        run = self.run = self.run or StreamedRun(self._course, self.style, self._seed)
+        n_rounds = run.settings.epochs
+        while self.done < 1:
+            run.run_round()
+            if (n_rounds - run.history.epochs) % math.ceil(n_rounds / _CHECKS) == 0:
+                self.check()
+            self.done = run.history.epochs / n_rounds
+            if pause.is_set():
+                break
+        if self.done == 1:
+            self.run = None
+
+    def check(self) -> None:
+        if self.run and (loss := self.validate(self.run.average)[0]) < self._lowest:
+            self.best, self._lowest = self.run.average.copy(), loss
+
+    def validate(self, network: Network) -> tuple[float, Array]:
+        """The loss on the validation rows, and the outputs for them."""
+        rows, total, outputs = self._course.validation, 0.0, []
+        for block in self.encoding.blocks(len(rows.y)):
+            examples = Examples(
+                self.encoding.inputs(take(rows.columns, block)), rows.y[block], None
+            )
+            result = score(network, examples, threads=1)
+            total += result.loss * len(examples.y)
+            outputs.append(result.outputs)
+        return total / len(rows.y), np.vstack(outputs)
+
+    def state(self) -> State:
+        return {"best": self.best and _packed(self.best), "run": self.run and self.run.state()}
+
+    def restore(self, state: State) -> None:
+        run = StreamedRun(self._course, self.style, self._seed)
+        if state["best"] is not None or state["run"] is None:
+            self.best = _unpacked(run.network, state["best"])
+            self._lowest, self.done = self.validate(self.best)[0], 1.0
+        if state["run"] is not None:
+            run.restore(state["run"])
+            self.run, self.done = run, run.history.epochs / run.settings.epochs
+            if self.done >= 1:
+                raise ValueError("a network has run past its last round.")
+
+
+def _packed(network: Network) -> list[Array]:
+    return states.pack_values(network.architecture, network.store.values)
+
+
+def _unpacked(like: Network, arrays: list[Array]) -> Network:
+    network = like.copy()
+    network.store.values[:] = states.unpack_values(like.architecture, arrays).values
+    return network
