@@ -28,7 +28,15 @@ def flops(name: str) -> tuple[float, str]:
     return (4 * first + 6 * sum(others)) * len(data.y) * workload.epochs, workload.dtype
 
 
+def _can_run(name: str) -> bool:
+    if WORKLOADS[name].precision is None:
+        return True
+    from strate.engine.trainer import has_bfloat16
+
+    return has_bfloat16()
+
+
 HEADLINE, SHAPES = (
-    {name: Job(tuple(ADAPTERS), flops=partial(flops, name)) for name in names}
+    {name: Job(tuple(ADAPTERS), flops=partial(flops, name)) for name in names if _can_run(name)}
     for names in (workloads.HEADLINE, workloads.SHAPES)
 )

@@ -21,6 +21,7 @@ def prepare(workload: Workload, data: Data, cores: int) -> Fit:
             batch_size=workload.batch_size,
             epochs=workload.epochs,
             dropout=workload.dropout,
+            precision=workload.precision,
         )
         return network.predict
 

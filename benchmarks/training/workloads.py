@@ -22,6 +22,7 @@ class Workload(NamedTuple):
     csr: bool = False
     epochs: int = 3
     dropout: float = 0.0
+    #: For Strate alone.
     precision: str | None = None
     #: How many of the training rows to use.
     n_rows: int = 60_000
@@ -49,6 +50,7 @@ SHAPES = {
     "1000-classes": Workload("clusters-1000", (200,), "adam", 128, n_rows=30_000),
     "100k-columns": Workload("words-100000", (64,), "adam", 200, csr=True, n_rows=10_000),
     "200-epochs": Workload("normal-40", (120, 60), "adam", 100, epochs=200, n_rows=2_000),
+    "wide-bfloat16": HEADLINE["wide"]._replace(precision="bfloat16"),
     "narrow-float64": HEADLINE["narrow"]._replace(dtype="float64"),
 }
 ESTIMATORS = {

@@ -13,10 +13,13 @@ from strate.arrays import CACHE_LINE, aligned_zeros
 from strate.engine import plan, stepping
 from strate.engine.layout import address
 from tests.engine import test_against_textbook as properties
+from tests.engine import test_bfloat16
 
-pytestmark = pytest.mark.usefixtures("many_cores")
+pytestmark = pytest.mark.usefixtures("many_cores", "any_cpu_has_bfloat16")
 
-GUARD, GUARD_BYTES = 0xFF, 64 * CACHE_LINE
+GUARD_BYTES = 64 * CACHE_LINE
+# Signalling NaNs, which any arithmetic changes; and for integers, bits that mean nothing.
+PATTERNS = {"float32": 0x7FA5A5A5_7FA5A5A5, "float64": 0x7FF5A5A5_A5A5A5A5}
 
 
 class Guards:
@@ -27,12 +30,14 @@ class Guards:
         size = int(np.prod(shape)) * np.dtype(dtype).itemsize
         whole = aligned_zeros(size + 2 * GUARD_BYTES, np.uint8)
         before, inside, after = np.split(whole, [GUARD_BYTES, GUARD_BYTES + size])
-        before[:] = after[:] = GUARD
-        self.margins += [before, after]
+        pattern = PATTERNS.get(np.dtype(dtype).name, 0x5A5A5A5A_5A5A5A5A)
+        for margin in (before.view(np.uint64), after.view(np.uint64)):
+            margin[:] = pattern
+            self.margins.append((margin, pattern))
         return inside.view(dtype).reshape(shape)
 
     def intact(self):
-        return all((margin == GUARD).all() for margin in self.margins)
+        return all((margin == pattern).all() for margin, pattern in self.margins)
 
 
 @pytest.fixture
@@ -58,6 +63,7 @@ def guards(monkeypatch):
         for test in (
             properties.test_training,
             properties.test_prediction,
+            test_bfloat16.test_training_stays_close_to_float32_on_any_threads,
             properties.test_wide_relu_layers_whose_zeros_are_skipped,
             properties.test_shuffling_and_dropout_do_not_depend_on_threads,
         )

@@ -4,10 +4,10 @@ from strate.arrays import round_up
 from strate.engine.forward import Forward
 from strate.engine.kernels import activations, normalisation
 from strate.engine.kernels.common import Block, Finisher, Matrix
-from strate.engine.kernels.products import Operand, Transposition, multiply, transpose
+from strate.engine.kernels.products import Operand, Transposition, transpose
 from strate.engine.kernels.tiles import WIDEST
 from strate.engine.layout import PlacedLayer, lanes_of, panel_width, pays_to_skip, splits_by_columns
-from strate.engine.products import add_marks, dense_product, round_shares, rows_of
+from strate.engine.products import add_marks, add_product, dense_product, round_shares, rows_of
 
 
 def add_deltas(forward: Forward) -> list[Matrix]:
@@ -39,7 +39,7 @@ def _add_product(
     plan, lanes = forward.plan, lanes_of(forward.plan.dtype)
     columns, layer = round_up(above.n_in, lanes), above.layer
     # A unit that is off has no δ, unless normalisation spreads that of the others over it.
-    marked = not layer.normalised and pays_to_skip(layer, above.n_in)
+    marked = not layer.normalised and pays_to_skip(layer, above.n_in, plan.pace)
     panel = panel_width(columns, lanes, plan.pace, "marked" if marked else "plain")
     by_columns = splits_by_columns(columns, panel, plan.pace)
     for part, share, rows in round_shares(plan, columns, panel, by_columns=by_columns):
@@ -51,4 +51,4 @@ def _add_product(
         if marked:
             left = rows_of(add_marks(plan, part, delta, above.n_out, rows))
         product = dense_product(plan, left, right, above.n_out, forward.zeros, panel, finisher)
-        plan.add(part, multiply, product, share, rows=rows)
+        add_product(plan, part, product, above.n_in, share, rows)

@@ -12,7 +12,7 @@ from strate.arrays import Array, Rows, round_up
 from strate.engine.kernels import batches, sparse
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.marks import ColumnMarking, Marking, mark_columns
-from strate.engine.kernels.products import ALL_ROWS, Operand, Replay, multiply, replay
+from strate.engine.kernels.products import ALL_ROWS, Operand, Product, Replay, replay
 from strate.engine.kernels.tiles import WORD
 from strate.engine.layout import (
     Intake,
@@ -27,6 +27,7 @@ from strate.engine.layout import (
 from strate.engine.plan import Plan
 from strate.engine.products import (
     add_marks,
+    add_product,
     csr_product,
     dense_product,
     new_marking,
@@ -50,6 +51,10 @@ class Slab(NamedTuple):
     @property
     def width(self) -> int:
         return self.inputs.n_columns
+
+    @property
+    def row_shares(self) -> list[tuple[int, tuple[int, int]]]:
+        return [(part, (index, len(self.parts))) for index, part in enumerate(self.parts)]
 
 
 def _weight_tensor(
@@ -79,7 +84,7 @@ class DenseFeed:
                 if placed.marked and not inputs.marks:
                     inputs = add_marks(plan, part, inputs.values, slab.width, rows)
                 product = self._sums(slab._replace(inputs=inputs), placed.biases, finisher)
-                plan.add(part, multiply, product, share, rows=rows)
+                add_product(plan, part, product, placed.n_out, share, rows)
             return
         first = plan.matrix(placed.n_out, copies=2)
         to_second = plan.chunk * first.stride
@@ -87,7 +92,8 @@ class DenseFeed:
         halves = zip(self.slabs, (placed.biases, zeros), (first, second), strict=True)
         for slab, start, result in halves:
             product = self._sums(slab, start, storing(plan, result))
-            self._add_for_team(slab, multiply, product, placed.columns)
+            for part, rows in slab.row_shares:
+                add_product(plan, part, product, placed.n_out, Block(columns=placed.columns), rows)
         plan.add_by_rows(replay, Replay(first, finisher, to_second), placed.columns)
 
     def tensors(self) -> list[Tensor]:
@@ -114,7 +120,7 @@ class DenseFeed:
                     plan.add(part, mark_columns, marking, share)
                 product = dense_product(plan, left, deltas, ALL_ROWS, zeros, placed.panel, finisher)
                 product.skips_empty_rows = skips_idle_inputs and placed.marked
-                plan.add(part, multiply, product, share)
+                add_product(plan, part, product, placed.n_out, share)
         return tensors
 
     def _weights(self, slab: Slab) -> Matrix:
@@ -122,16 +128,9 @@ class DenseFeed:
         data = whole.data + slab.first * whole.stride * self.plan.dtype.itemsize
         return Matrix(data, whole.stride, whole.panel, whole.panel_stride)
 
-    def _sums(self, slab: Slab, start: int, finisher: Finisher) -> object:
+    def _sums(self, slab: Slab, start: int, finisher: Finisher) -> Product:
         left, right, panel = rows_of(slab.inputs), self._weights(slab), self.placed.panel
         return dense_product(self.plan, left, right, slab.width, start, panel, finisher)
-
-    def _add_for_team(
-        self, slab: Slab, kernel: Callable[..., None], operands: object, columns: int = 0
-    ) -> None:
-        for index, part in enumerate(slab.parts):
-            rows = index, len(slab.parts)
-            self.plan.add(part, kernel, operands, Block(columns=columns), rows=rows)
 
 
 class ArrayFeed(DenseFeed):
@@ -150,7 +149,8 @@ class ArrayFeed(DenseFeed):
         plan.barrier(row_local=not cut)
         self._gatherings = [batches.Gathering(batches.Source(), slab.inputs) for slab in slabs]
         for slab, gathering in zip(slabs, self._gatherings, strict=True):
-            self._add_for_team(slab, batches.gather, gathering)
+            for part, rows in slab.row_shares:
+                plan.add(part, batches.gather, gathering, Block(), rows=rows)
 
     def watch(self, alarm: Array) -> None:
         """Have `alarm` set to 1 whenever an input is not finite."""

@@ -24,7 +24,9 @@ class Inference:
         pace = Pace.of(architecture, intake, batch_size, threads, 1)
         layers = [
             PlacedLayer.in_place(layer, pace, form)
-            for layer, form in zip(store.layers, input_forms(store.layers, intake), strict=True)
+            for layer, form in zip(
+                store.layers, input_forms(store.layers, intake, pace), strict=True
+            )
         ]
         plan = Plan(architecture.dtype, pace)
         self._forward = Forward(plan, layers, intake)

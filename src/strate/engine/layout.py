@@ -38,6 +38,8 @@ class Pace(NamedTuple):
     chunk: int
     n_parts: int
     rounds_per_call: int
+    #: Whether large products round their operands to bfloat16.
+    bfloat16: bool = False
 
     @classmethod
     def of(
@@ -66,7 +68,7 @@ class Pace(NamedTuple):
 
     def halved(self) -> "Pace":
         """The pace of one of two teams that each take half of a round."""
-        return Pace(round_up(self.chunk, 4) // 2, max(1, self.n_parts // 2), self.rounds_per_call)
+        return self._replace(chunk=round_up(self.chunk, 4) // 2, n_parts=max(1, self.n_parts // 2))
 
 
 class Intake(NamedTuple):
@@ -81,7 +83,9 @@ class Intake(NamedTuple):
     row_length: int = 0
 
     @classmethod
-    def of(cls, X: Rows, architecture: Architecture, *, training: bool) -> "Intake":
+    def of(
+        cls, X: Rows, architecture: Architecture, *, training: bool, bfloat16: bool = False
+    ) -> "Intake":
         if is_sparse(X):
             return cls("csr", row_length=1 << int(X.nnz // X.shape[0]).bit_length())
         n_inputs, n_units = architecture.sizes[:2]
@@ -90,7 +94,8 @@ class Intake(NamedTuple):
         if len(X) == 1 and not training:
             return cls("marked")
         density = (X[:: len(X) // (256 if training else 32) + 1] != 0).mean(axis=0)
-        marked = density.mean() < MARKED_DENSITY and n_units > 2 * lanes_of(architecture.dtype)
+        most = MARKED_DENSITY / 2 if bfloat16 else MARKED_DENSITY
+        marked = density.mean() < most and n_units > 2 * lanes_of(architecture.dtype)
         cut = 0
         if training and n_inputs >= 2 * WORD and n_inputs > n_units:
             cost = np.cumsum(density + INPUT_OVERHEAD if marked else np.ones(n_inputs))
@@ -98,16 +103,17 @@ class Intake(NamedTuple):
         return cls("marked" if marked else "plain", cut)
 
 
-def pays_to_skip(layer: Layer, n_columns: int) -> bool:
+def pays_to_skip(layer: Layer, n_columns: int, pace: Pace) -> bool:
     """Whether a product with this many columns should skip the layer's units that are off."""
     wide = n_columns >= MARKED_VECTORS * lanes_of(layer.weights.dtype)
-    return layer.function == "relu" and len(layer.biases) >= MARKED_UNITS and wide
+    rectified = layer.function == "relu" and len(layer.biases) >= MARKED_UNITS
+    return rectified and wide and not pace.bfloat16
 
 
-def input_forms(layers: Sequence[Layer], intake: Intake) -> list[str]:
+def input_forms(layers: Sequence[Layer], intake: Intake, pace: Pace) -> list[str]:
     """How each layer takes its input: "plain", "marked" or "csr"."""
     return [intake.form] + [
-        "marked" if not below.residual and pays_to_skip(below, len(layer.biases)) else "plain"
+        "marked" if not below.residual and pays_to_skip(below, len(layer.biases), pace) else "plain"
         for below, layer in pairwise(layers)
     ]
 
@@ -169,7 +175,7 @@ def splits_by_columns(n_columns: int, panel: int, pace: Pace, *, csr: bool = Fal
     Split by examples, each part reads all the weights; split by units, all the inputs. The
     smaller should travel between the cores, as long as the panels divide fairly.
     """
-    rows, n_parts, _ = pace
+    rows, n_parts = pace.chunk, pace.n_parts
     if n_parts == 1 or not (csr or n_columns > 1.5 * rows):
         return False
     widest = max(share.columns for share in column_shares(0, n_columns, panel, n_parts))

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from strate.arrays import round_up, row_stride
 from strate.engine.kernels import activations, sparse, tiles
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.marks import Marking, mark_rows
-from strate.engine.kernels.products import Operand, Product
+from strate.engine.kernels.pairing import Pairing, pair_operands
+from strate.engine.kernels.products import ALL_ROWS, Operand, Product, multiply
 from strate.engine.language.compiler import compiled
 from strate.engine.language.structs import address_of
 from strate.engine.layout import column_shares
@@ -18,6 +20,9 @@ from strate.engine.plan import Plan
 
 #: The part of the first-level cache that is for the right-hand side of a product.
 DEPTH_BLOCK_BYTES = 20 << 10
+#: With fewer terms or units than this, rounding a product's operands costs more than it saves.
+FEWEST_TO_PAIR = 32
+_TILES = {"plain": tiles.PLAIN_TILES, "marked": tiles.MARKED_TILES, "paired": tiles.PAIRED_TILES}
 
 
 def dense_product(
@@ -30,10 +35,49 @@ def dense_product(
     finisher: Finisher,
 ) -> Product:
     words = max(1, round(DEPTH_BLOCK_BYTES / (tiles.WORD * panel * plan.dtype.itemsize)))
-    table = _tile_table(plan.dtype, bool(left.marks))
+    table = _tile_table(plan.dtype, "marked" if left.marks else "plain")
     return Product(
         left, right, depth, start, panel, words * tiles.WORD, address_of(table), finisher
     )
+
+
+def add_product(
+    plan: Plan,
+    part: int,
+    product: Product,
+    n_units: int,
+    share: Block,
+    rows: tuple[int, int] = (0, 0),
+) -> None:
+    """Add a layer's product, in bfloat16 if that was asked for and it is large enough to gain.
+
+    `n_units` is the width of the whole result, so that the choice is the same for every share.
+    """
+    n_terms, n_rows = product.depth, plan.chunk
+    if n_terms == ALL_ROWS:
+        n_terms, n_rows = plan.chunk, share.row + share.rows
+    if plan.pace.bfloat16 and min(n_terms, n_units) >= FEWEST_TO_PAIR and not product.left.marks:
+        pairing = Pairing(product, product)
+        _make_room_for_pairs(plan, pairing.paired, n_rows, -(-n_terms // 2), share)
+        plan.add(part, pair_operands, pairing, share, rows=rows)
+        product = pairing.paired
+    plan.add(part, multiply, product, share, rows=rows)
+
+
+def _make_room_for_pairs(
+    plan: Plan, product: Product, n_rows: int, depth: int, share: Block
+) -> None:
+    itemsize, panel = plan.dtype.itemsize, product.panel
+    if product.depth == ALL_ROWS:
+        step = row_stride(n_rows, itemsize)
+        product.left = Operand(plan.allocate(depth * step), 1, step)
+    else:
+        stride = row_stride(depth, itemsize)
+        product.left = Operand(plan.allocate(n_rows * stride), stride, 1)
+    # Only the share's own panels have room: the matrix starts that far before them.
+    start = plan.allocate(round_up(share.columns, panel) * depth) - share.column * depth * itemsize
+    product.right = Matrix(start, panel, panel, panel * depth)
+    product.tile_table = address_of(_tile_table(plan.dtype, "paired"))
 
 
 def new_marking(plan: Plan, values: Matrix, width: int) -> Marking:
@@ -86,9 +130,9 @@ def round_shares(
 
 
 @cache
-def _tile_table(dtype: np.dtype[Any], marked: bool) -> Any:
+def _tile_table(dtype: np.dtype[Any], kind: str) -> Any:
     table = (ctypes.c_int64 * tiles.TABLE_STRIDE * tiles.WIDEST)()
-    for row, shapes in zip(table, tiles.MARKED_TILES if marked else tiles.PLAIN_TILES, strict=True):
+    for row, shapes in zip(table, _TILES[kind], strict=False):
         for index, (kernel, height) in enumerate(shapes):
             row[2 * index : 2 * index + 2] = compiled(dtype)[kernel].address, height
     return table

@@ -19,6 +19,8 @@ class Step(NamedTuple):
     clip_norm: float | None = None
     dropout: float = 0.0
     seed: int = 0
+    #: Whether large products should round their operands to bfloat16, if the CPU gains by it.
+    bfloat16: bool = False
 
     @property
     def n_moments(self) -> int:

@@ -1,15 +1,23 @@
 """Running epochs, and passing parameters in and out."""
 
+import warnings
+
 import numpy as np
 
 from strate.arrays import Array, Rows
 from strate.engine.kernels import batches, epochs
+from strate.engine.language.target import BFLOAT_DOT
 from strate.engine.layout import Intake, Pace, address
+from strate.engine.products import FEWEST_TO_PAIR
 from strate.engine.program import bound_kernel
 from strate.engine.step import Step
 from strate.engine.stepping import Design, borrow
 from strate.engine.workspace import FIRST_MOMENT, GRADIENT, VALUES
 from strate.parameters import Parameters
+
+
+def has_bfloat16() -> bool:
+    return BFLOAT_DOT is not None
 
 
 class Trainer:
@@ -41,8 +49,11 @@ class Trainer:
         self._epoch = address(self.order), n_visits, batch_size, address(self.schedule)
 
         architecture = store.architecture
-        intake = Intake.of(X, architecture, training=True)
-        pace = Pace.of(architecture, intake, batch_size, threads, 3)
+        if step.bfloat16 and not has_bfloat16():
+            warnings.warn("This CPU has no bfloat16 products: training in float32.", stacklevel=5)
+        bfloat16 = step.bfloat16 and has_bfloat16() and batch_size >= FEWEST_TO_PAIR
+        intake = Intake.of(X, architecture, training=True, bfloat16=bfloat16)
+        pace = Pace.of(architecture, intake, batch_size, threads, 3)._replace(bfloat16=bfloat16)
         planned = step if step.dropout else step._replace(seed=0)
         stepping = borrow(self, Design(architecture, intake, pace, batch_size, planned), store, X)
         stepping.bind(y, weights, self.losses, self.squares)
@@ -51,7 +62,6 @@ class Trainer:
             stepping,
             stepping.workspaces,
         )
-        self.workspaces = self._workspaces
         self._pairs = [workspace.pairs(VALUES, self._arrays) for workspace in self._workspaces]
         self.refresh()
         self._bind_chores()
@@ -98,7 +108,8 @@ class Trainer:
         return shapes == [[array.shape for array in self._arrays]] * self.step.n_moments
 
     def set_moments(self, moments: list[list[Array]]) -> None:
-        """They must fit."""
+        if not self.fits(moments):
+            raise ValueError("its optimiser's state does not fit its network.")
         for plane, arrays in enumerate(moments, FIRST_MOMENT):
             for workspace in self._workspaces:
                 workspace.read(plane, arrays)

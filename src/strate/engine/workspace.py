@@ -29,7 +29,7 @@ class Workspace:
         lanes, line = lanes_of(dtype), CACHE_LINE // dtype.itemsize
         self._spans = []
         size = 0
-        forms = input_forms(store.layers, intake)
+        forms = input_forms(store.layers, intake, pace)
         for layer, form in zip(store.layers, forms, strict=True):
             n_out, n_in = layer.weights.shape
             panel = panel_width(n_out, lanes, pace, form)
@@ -74,13 +74,9 @@ class Workspace:
         return pairs
 
     def read(self, plane: int, arrays: Sequence[Array]) -> None:
-        for ours, theirs in self.pairs(plane, _arrays(arrays)):
+        for ours, theirs in self.pairs(plane, arrays):
             ours[...] = theirs
 
     def write(self, plane: int, arrays: Sequence[Array]) -> None:
-        for ours, theirs in self.pairs(plane, _arrays(arrays)):
+        for ours, theirs in self.pairs(plane, arrays):
             theirs[...] = ours
-
-
-def _arrays(x):
-    return x.arrays() if isinstance(x, Parameters) else x

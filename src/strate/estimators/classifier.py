@@ -29,6 +29,7 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
         standardize: "auto" trains on standardised columns if any is badly scaled; True always
             does; False never. `coefs_` and `intercepts_` apply to raw data in every case.
         dropout: The chance that a hidden unit is silenced, for each example.
+        precision: "bfloat16", for float32 data; see `strate.train`.
         n_jobs: The most threads to use; by default the cores available.
         class_weight: A dict from label to weight, or "balanced".
 

@@ -45,6 +45,7 @@ class MLPParameters:
     max_fun: int = 15000
     standardize: bool | str = "auto"
     dropout: float = 0.0
+    precision: str | None = None
     n_jobs: int | None = None
 
 
@@ -72,8 +73,9 @@ def check_parameters(mlp: MLPParameters) -> None:
         options.whole("verbose", mlp.verbose, least=0)
     if mlp.momentum > 1:
         raise SettingError(f"momentum must be from 0 to 1; got {mlp.momentum!r}.")
-    if mlp.dropout and mlp.solver == "lbfgs":
-        raise SettingError("dropout needs solver='adam' or 'sgd': L-BFGS cannot follow noise.")
+    for name in ("dropout", "precision"):
+        if getattr(mlp, name) and mlp.solver == "lbfgs":
+            raise SettingError(f"{name} needs solver='adam' or 'sgd': L-BFGS cannot follow noise.")
 
 
 def hidden_sizes(mlp: MLPParameters) -> tuple[int, ...]:
@@ -115,6 +117,7 @@ def settings(mlp: MLPParameters, batch_size: int, epochs: int, seed: int) -> Set
         patience=int(min(mlp.n_iter_no_change, epochs)) + 1 if stops_early else None,
         shuffle=mlp.shuffle,
         seed=seed,
+        precision=mlp.precision,
         threads=threads(mlp),
         **rule,
     )

@@ -41,6 +41,7 @@ def train(
     patience: int | None = None,
     shuffle: bool = Settings.shuffle,
     seed: int | None = Settings.seed,
+    precision: str | None = None,
     threads: int | None = None,
     callback: Callback | None = None,
     checkpoint: PathLike | None = None,
@@ -70,6 +71,8 @@ def train(
             run then ends, short of divergence, the network returns to its best epoch.
         shuffle: Visit the rows in a new order at each epoch.
         seed: Fixes the shuffles and the dropout. None draws a new one.
+        precision: "bfloat16" rounds the operands of large products, which is quicker on a CPU that
+            has instructions for it. Weights and sums stay in float32.
         threads: The most to use; by default the cores available. It never changes the result.
         callback: Called with the history after each epoch. Returning True stops the run.
         checkpoint: A file that keeps the run's progress. The same call again goes on from there,
@@ -103,6 +106,7 @@ def train(
         patience=patience,
         shuffle=shuffle,
         seed=kept.seed(fresh_seed()) if kept and seed is None else seed,
+        precision=precision,
         threads=threads,
     )
     with at_most(threads):

@@ -26,11 +26,10 @@ def minimise(run: Run, tol: float, max_evaluations: int, callback: Callback | No
 
     The run must have one batch, and a step whose method is "none".
     """
-    from strate.engine.workspace import GRADIENT  # this imports Numba, which takes a while
-
     store, trainer, history = run.network.store, run.trainer, run.history
-    slopes = Parameters(store.architecture)
-    arrays, gradients = _views(store), _views(slopes)
+    slopes = Parameters(store.architecture).arrays()
+    # Each array in the order that it lies in memory.
+    arrays, gradients = ([array.T for array in group] for group in (store.arrays(), slopes))
     ends = np.cumsum([array.size for array in arrays]).tolist()
     n_weights = ends[len(store.layers) - 1]
     run.arrange(0)
@@ -44,7 +43,7 @@ def minimise(run: Run, tol: float, max_evaluations: int, callback: Callback | No
         place(point)
         trainer.refresh()
         trainer.run_epoch()
-        trainer.workspaces[0].write(GRADIENT, slopes)
+        trainer.write_gradient(slopes)
         gradient = np.concatenate(gradients, axis=None, dtype=np.float64)
         gradient[:n_weights] += run.penalties[0] * point[:n_weights]
         return run.epoch_loss(), gradient
@@ -74,8 +73,3 @@ def minimise(run: Run, tol: float, max_evaluations: int, callback: Callback | No
         message = f"L-BFGS diverged: {non_finite(loss)}. {run.advice(overflowed=True)}"
         raise DivergenceError(message, history, history.epochs + 1, math.nan)
     return Outcome(loss, None if result.success else str(result.message))
-
-
-def _views(store: Parameters) -> list[Array]:
-    """Each array in the order that it lies in memory."""
-    return [array.T for array in store.arrays()]

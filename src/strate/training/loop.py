@@ -56,6 +56,10 @@ class Run:
             raise SettingError("patience watches the validation loss: pass validation=(X, y).")
         if settings.dropout and not network.activations:
             raise SettingError("dropout acts on hidden layers, and this network has none.")
+        if settings.precision and network.dtype != np.float32:
+            raise SettingError(
+                f"precision={settings.precision!r} is for float32, not {network.dtype}."
+            )
         self.network, self.settings, self.validation = network, settings, validation
         self.history = History(settings)
 
@@ -100,6 +104,7 @@ class Run:
             clip_norm=settings.clip_norm,
             dropout=settings.dropout,
             seed=settings.seed % 2**63,
+            bfloat16=settings.precision == "bfloat16",
         )
 
     def arrange(self, epoch: int) -> None:
@@ -218,14 +223,11 @@ class Run:
     def state(self) -> State:
         """A copy of all that the next epoch starts from."""
         architecture, best = self.network.architecture, self._best_values
-        moments = [Parameters(architecture) for _ in self._moment_planes]
-        for plane, store in zip(self._moment_planes, moments, strict=True):
-            self.trainer.workspaces[0].write(plane, store)
         return {
             "parameters": states.pack_values(architecture, self.network.store.values),
             "best": None if best is None else states.pack_values(architecture, best),
             "start": self._growth.start.store.arrays(),
-            "moments": [store.arrays() for store in moments],
+            "moments": self.trainer.moments(),
             "updates": self.trainer.n_updates,
             "history": states.pack_history(self.history),
             "first_batch_loss": np.array([self._first_batch_loss]),
@@ -245,17 +247,9 @@ class Run:
         self._ending = None if state["ending"] is None else str(state["ending"])
         self._best_values = None if state["best"] is None else unpack(state["best"]).values
         self._growth.start.store.values[:] = unpack(state["start"]).values
-        for plane, store in zip(self._moment_planes, map(unpack, state["moments"]), strict=True):
-            for workspace in self.trainer.workspaces:
-                workspace.read(plane, store)
+        self.trainer.set_moments([unpack(arrays).arrays() for arrays in state["moments"]])
         self.network.store.values[:] = unpack(state["parameters"]).values
         self.trainer.refresh()
-
-    @property
-    def _moment_planes(self) -> range:
-        from strate.engine.workspace import FIRST_MOMENT
-
-        return range(FIRST_MOMENT, FIRST_MOMENT + self.trainer.step.n_moments)
 
     def _new_trainer(self) -> "Trainer":
         from strate.engine.trainer import Trainer  # this imports Numba, which takes a while

@@ -33,6 +33,7 @@ class Settings:
     patience: int | None = None
     shuffle: bool = True
     seed: int = 0
+    precision: str | None = None
     threads: int | None = None
 
     def __post_init__(self) -> None:
@@ -54,6 +55,8 @@ class Settings:
             options.positive("clip_norm", self.clip_norm)
         if self.schedule is not None and not callable(self.schedule):
             options.choice("schedule", self.schedule, SCHEDULES)
+        if self.precision is not None:
+            options.choice("precision", self.precision, ["bfloat16"])
         self._refuse_idle_options()
 
     @classmethod

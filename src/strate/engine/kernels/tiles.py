@@ -1,11 +1,11 @@
 """The innermost loops of the dense matrix product, one for each shape of tile."""
 
 from strate.engine.language.bits import lowest_bit
-from strate.engine.language.compiler import Kernel, kernel
+from strate.engine.language.compiler import Kernel, kernel, rare_kernel
 from strate.engine.language.pointers import Integers, Reals
 from strate.engine.language.structs import struct
 from strate.engine.language.target import SIMD
-from strate.engine.language.tiles import add_outer, load_tile, store_tile
+from strate.engine.language.tiles import add_outer, add_paired_outer, load_tile, store_tile
 
 #: The width of the widest tile, in vectors.
 WIDEST = SIMD.row_width
@@ -34,18 +34,21 @@ class Tiles:
     result_stride: int
 
 
-def _plain(height: int, width: int) -> Kernel:
+def _plain(height: int, width: int, paired: bool = False) -> Kernel:
     def multiply_tiles(op: Tiles) -> None:
         for index in range(op.count):
             row = index * height
             tile = load_tile(op.start + row * op.start_stride, op.start_stride, height, width)
             left, right = op.left + row * op.left_stride, op.right
             for _ in range(op.depth):
-                tile = add_outer(tile, left, op.left_stride, right)
+                if paired:
+                    tile = add_paired_outer(tile, left, op.left_stride, right)
+                else:
+                    tile = add_outer(tile, left, op.left_stride, right)
                 left, right = left + op.left_step, right + op.right_stride
             store_tile(op.result + row * op.result_stride, op.result_stride, tile)
 
-    return kernel(multiply_tiles)
+    return rare_kernel(multiply_tiles) if paired else kernel(multiply_tiles)
 
 
 def _marked(height: int, width: int) -> Kernel:
@@ -86,5 +89,9 @@ PLAIN_TILES, MARKED_TILES = (
     [[(make(height, width), height) for height in heights(width)] for width in range(1, WIDEST + 1)]
     for make, heights in ((_plain, _plain_heights), (_marked, _marked_heights))
 )
+PAIRED_TILES = [
+    [(_plain(height, width, True), height) for height in _plain_heights(width)]
+    for width in range(1, SIMD.short_width + 1)
+]
 #: The room for each width in a table of them: an address and a height for up to three shapes.
 TABLE_STRIDE = 6

@@ -36,19 +36,35 @@ def kernel(function: F) -> F:
     return function
 
 
+def rare_kernel(function: F) -> F:
+    """Mark a kernel that few runs need, and that is compiled only when one does."""
+    return function
+
+
 def inline(function: F) -> F:
     """Mark a function to be compiled into the kernels that call it."""
     wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(forceinline=True, **wrappers, **_OPTIONS)(function)  # type: ignore[no-any-return]
 
 
+class _Compiled(dict[Kernel, Any]):
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        self._dtype, self._notice = dtype, _Notice(dtype)
+
+    def __missing__(self, function: Kernel) -> Any:
+        with _LOCK, event.install_listener("numba:compile", self._notice):
+            if function not in self:
+                self[function] = _compile(function, self._dtype)
+        return self[function]
+
+
+@cache
 def compiled(dtype: np.dtype[Any]) -> dict[Kernel, Any]:
     """Every kernel as a C function, from the cache on disk where it can be."""
-    if dtype not in _COMPILED:
-        with _LOCK, event.install_listener("numba:compile", _Notice(dtype)):
-            if dtype not in _COMPILED:
-                _COMPILED[dtype] = {each: _compile(each, dtype) for each in _KERNELS}
-    return _COMPILED[dtype]
+    kernels = _COMPILED.setdefault(dtype, _Compiled(dtype))
+    for each in _KERNELS:
+        kernels[each]
+    return kernels
 
 
 def _compile(function: Any, dtype: np.dtype[Any]) -> Any:

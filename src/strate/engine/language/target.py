@@ -40,3 +40,13 @@ def _native() -> str:
 
 # Any width runs on any CPU, since LLVM splits vectors to fit: this is how all of them are tested.
 SIMD = SIMDS[options.choice("STRATE_SIMD", os.environ.get("STRATE_SIMD") or _native(), SIMDS)]
+
+
+_DOTS = {
+    ("+avx512bf16", 64): "llvm.x86.avx512bf16.dpbf16ps.512",
+    ("+bf16", 16): "llvm.aarch64.neon.bfdot.v4f32.v8bf16",
+}
+#: The CPU's instruction for dot products of bfloat16, if it has one.
+BFLOAT_DOT = next(
+    filter(None, (_DOTS.get((each, SIMD.bytes)) for each in FEATURES.split(","))), None
+)

@@ -1,5 +1,6 @@
 """A few rows of a few vectors, held in registers while a matrix product adds into them."""
 
+from collections.abc import Callable
 from functools import cache
 from itertools import product
 from typing import Any
@@ -8,6 +9,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
+from strate.engine.language.bfloat import emit_dot
 from strate.engine.language.pointers import I64, llvm, primitive
 from strate.engine.language.vectors import VectorType, emit_load, emit_splat, emit_store, vector_of
 
@@ -50,6 +52,20 @@ def load_tile(typing: Any, pointer: Any, stride: Any, height: Any, width: Any) -
 @primitive
 def add_outer(typing: Any, tile: Any, column: Any, stride: Any, row: Any) -> Any:
     """The tile plus the outer product of a column of scalars and a row of vectors."""
+    return _outer(tile, column, row, _emit_fma)
+
+
+@primitive
+def add_paired_outer(typing: Any, tile: Any, column: Any, stride: Any, row: Any) -> Any:
+    """The same where each element is a pair of bfloat16, which makes two outer products."""
+    return _outer(tile, column, row, emit_dot)
+
+
+def _emit_fma(builder: Any, vector: VectorType, *operands: Any) -> Any:
+    return llvm(builder, f"llvm.fmuladd.{vector.suffix}", vector.ir, *operands)
+
+
+def _outer(tile: TileType, column: Any, row: Any, accumulate: Callable[..., Any]) -> Any:
     vector = tile.vector
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -67,8 +83,8 @@ def add_outer(typing: Any, tile: Any, column: Any, stride: Any, row: Any) -> Any
         # Only the shorter side stays in registers: there is no room for the longer.
         wide = tile.width > tile.height
         for i, j in sorted(tile.cells, key=lambda cell: cell[wide]):
-            operands = left(i), right(j), builder.extract_value(result, (i, j))
-            total = llvm(builder, f"llvm.fmuladd.{vector.suffix}", vector.ir, *operands)
+            total = builder.extract_value(result, (i, j))
+            total = accumulate(builder, vector, left(i), right(j), total)
             result = builder.insert_value(result, total, (i, j))
         return result
 
