@@ -1,19 +1,55 @@
 """`python -m benchmarks [SUITE or JOB ...]`: Strate beside its peers, as Markdown tables."""
 
 import argparse
+import runpy
+import sys
 from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
 
 from benchmarks import peak, prediction, training
 from benchmarks.contest import Job, Result, contest, speed_up
+from benchmarks.interfaces import (
+    analysis,
+    command,
+    files,
+    fitting,
+    frames,
+    lessons,
+    perceptron,
+    startup,
+    storage,
+)
 from benchmarks.training import chart, estimators
 
-#: Each suite's module and jobs.
-SUITES = {
-    "headline": (training, training.HEADLINE),
-    "shapes": (training, training.SHAPES),
-    "estimators": (estimators, estimators.JOBS),
-    "prediction": (prediction, prediction.JOBS),
+
+class Suite(NamedTuple):
+    module: ModuleType
+    jobs: dict[str, Job]
+    #: Timed turns of each library, after one to warm up.
+    rounds: int = 3
+
+
+INTERFACES = {
+    "startup": Suite(startup, startup.JOBS),
+    "command": Suite(command, command.JOBS, rounds=1),
+    "fitting": Suite(fitting, fitting.JOBS),
+    "perceptron": Suite(perceptron, perceptron.JOBS),
+    "frames": Suite(frames, frames.JOBS),
+    "analysis": Suite(analysis, analysis.JOBS),
+    "files": Suite(files, files.JOBS),
+    "storage": Suite(storage, storage.JOBS),
+    "lessons": Suite(lessons, lessons.JOBS, rounds=1),
 }
+SUITES = {
+    "headline": Suite(training, training.HEADLINE),
+    "shapes": Suite(training, training.SHAPES),
+    "estimators": Suite(estimators, estimators.JOBS),
+    "prediction": Suite(prediction, prediction.JOBS),
+    **INTERFACES,
+}
+#: Long benchmarks with options and tables of their own. One runs only when it is named first.
+PROGRAMS = ("explorer", "tables", "tables.growth", "diagnosis", "streaming")
 
 
 def cell(result: Result | None) -> str:
@@ -39,18 +75,34 @@ def show(cells: list[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"{', '.join(SUITES)}, or jobs in them")
-    parser.add_argument("--rounds", type=int, default=3, help="timed turns of each library")
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        description=__doc__,
+        epilog=f"Or name one of these first, then its own options: {', '.join(PROGRAMS)}.",
+    )
+    parser.add_argument(
+        "names",
+        nargs="*",
+        help=f"{', '.join(SUITES)}; jobs in them; or interfaces, from startup on",
+    )
+    parser.add_argument("--rounds", type=int, help="timed turns of each library")
     parser.add_argument("--chart", type=Path, help="draw the headline suite in this file")
     arguments = parser.parse_args()
-    wanted = set(arguments.names or SUITES)
-    if unknown := wanted.difference(SUITES, *(jobs for _, jobs in SUITES.values())):
+    jobs = (suite.jobs for suite in SUITES.values())
+    if unknown := set(arguments.names).difference(SUITES, ["interfaces"], *jobs):
         parser.error(f"unknown: {', '.join(unknown)}")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    wanted = set(arguments.names or SUITES)
+    if "interfaces" in wanted:
+        wanted.update(INTERFACES)
 
     print(f"Peak of all cores: {peak.flops_per_second('float32') / 1e9:.0f} GFLOP/s in float32")
-    for suite, (module, all_jobs) in SUITES.items():
+    for suite, (module, all_jobs, rounds) in SUITES.items():
         jobs = {name: job for name, job in all_jobs.items() if wanted & {suite, name}}
         if not jobs:
             continue
@@ -62,11 +114,14 @@ def main() -> None:
         print("|---" * len(header) + "|")
         table = {}
         for name, job in jobs.items():
-            table[name] = contest(module.__name__, name, job, arguments.rounds)
+            table[name] = contest(module.__name__, name, job, arguments.rounds or rounds)
             show(row(name, job, libraries, table[name]))
         if arguments.chart and suite == "headline":
             chart.draw(table, arguments.chart)
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] and sys.argv[1] in PROGRAMS:
+        runpy.run_module(f"benchmarks.{sys.argv.pop(1)}", run_name="__main__", alter_sys=True)
+    else:
+        main()

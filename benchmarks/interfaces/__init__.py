@@ -1,0 +1,1 @@
+"""Suites for every other way in which Strate is called, each on a small and a large input."""
