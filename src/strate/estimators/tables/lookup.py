@@ -7,7 +7,7 @@ import numpy as np
 from strate.arrays import Array
 
 #: The inputs that are worked out together, so that they stay in the cache.
-_BLOCK_VALUES = 1 << 19
+_BLOCK_VALUES = 1 << 18
 
 
 class Lookup:

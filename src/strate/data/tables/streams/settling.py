@@ -11,8 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from strate.data.tables.cells import Cells
+from strate.data.tables.cells import Cells, moment_text
 from strate.data.tables.column import Column
+from strate.data.tables.dates import FEATURES
 from strate.data.tables.gaps import may_be_gap
 from strate.data.tables.kinds import as_number
 from strate.data.tables.notation import Notation
@@ -21,6 +22,7 @@ from strate.data.tables.schema import Schema
 from strate.data.tables.table import Table
 
 _MOST_UNREAD = 1000
+_VALUES = "the values themselves"
 
 
 class ColumnSettler:
@@ -32,7 +34,8 @@ class ColumnSettler:
         self.n_filled = self.n_gaps = 0
         #: Text that became a gap, or levels that training never saw.
         self.unread = Counter[str]()
-        self._low, self._high = math.inf, -math.inf
+        #: The least and the greatest of the values, and of a date's features.
+        self._ends = {name: [math.inf, -math.inf] for name in (_VALUES, *column.ranges)}
         self._as_truths = False
         if column.kind == "category":
             return
@@ -51,8 +54,12 @@ class ColumnSettler:
             return cells
         parsed = self._parse(cells).settled(self.column.name)
         self.n_gaps += int(np.isnan(parsed.values).sum())
-        self._low = np.fmin.reduce(parsed.values, initial=self._low)
-        self._high = np.fmax.reduce(parsed.values, initial=self._high)
+        for name, (low, high) in self._ends.items():
+            values = parsed.values if name == _VALUES else FEATURES[name].compute(parsed.values)
+            self._ends[name] = [
+                float(np.fmin.reduce(values, initial=low)),
+                float(np.fmax.reduce(values, initial=high)),
+            ]
         self._count_unread(parsed.unread)
         return Cells(parsed.values, dated=self.column.kind == "date")
 
@@ -68,11 +75,18 @@ class ColumnSettler:
         if column.kind == "category":
             return column
         unread = dict(self.unread.most_common())
-        ends = Parsed(np.array([self._low, self._high]), unread, {}, column.unit)
+        ends = Parsed(np.array(self._ends[_VALUES]), unread, {}, column.unit)
         told = as_number(column.name, ends)
         note = told.note if column.kind == "number" else column.note
+        if ranges := {feature: self._ends[feature] for feature in column.ranges}:
+            first, last = map(moment_text, self._ends[_VALUES])
+            note = f"{first} to {last}, as {', '.join(ranges)}"
         return replace(
-            column, note=note, warning=told.warning or column.warning, unread=told.unread
+            column,
+            note=note,
+            ranges=ranges,
+            warning=told.warning or column.warning,
+            unread=told.unread,
         )
 
     def _parse(self, cells: Cells) -> Parsed:

@@ -63,6 +63,7 @@ class Survey:
         return [tally.stand_in(name, cells) for (name, tally), cells in pairs]
 
     def schema(self, stand_ins: Table, **selections: Any) -> Schema:
+        """Its figures are provisional, until a `Settler` has recounted them over every row."""
         schema, cells = Schema.learn(stand_ins, **selections), list(stand_ins.columns)
         for place, column in enumerate(schema.columns):
             if column.kind == "number" and not self.tallies[column.name].is_complete:
@@ -72,9 +73,11 @@ class Survey:
                     cells[place] = Cells(closed)
         if any(new is not old for new, old in zip(cells, stand_ins.columns, strict=True)):
             schema = Schema.learn(replace(stand_ins, columns=cells), **selections)
-        return replace(schema, columns=list(map(self._with_warning, schema.columns)))
+        return replace(schema, columns=list(map(self._provisional, schema.columns)))
 
-    def _with_warning(self, column: Column) -> Column:
+    def _provisional(self, column: Column) -> Column:
+        if column.kind == "date":  # a sample's ranges would clip the other rows
+            return replace(column, ranges={x: [-np.inf, np.inf] for x in column.ranges})
         tally = self.tallies[column.name]
         if column.kind != "category" or tally.is_complete:
             return column

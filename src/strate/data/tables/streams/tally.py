@@ -69,6 +69,10 @@ class Tally:
             Cells(np.full(len(texts), np.nan), np.arange(len(texts)) if texts else None, texts),
         ]
         cells = join_cells(name, parts)
+        if self.n_numbers > self.n_texts > 0:  # rare texts must not crowd out the numbers
+            places = np.flatnonzero(np.isfinite(cells.numbers))
+            wanted = cells.counts().sum() * min(self.n_numbers / self.n_texts, _CELLS_PER_STRAY)
+            cells = _with_copies(name, cells, cells, places, round(wanted) - len(places))
         n_filled, n_added = int(cells.filled().sum()), len(numbers) + len(texts)
         n_values = len(cells.texts) + len(np.unique(cells.numbers[np.isfinite(cells.numbers)]))
         n_copies = min(
@@ -76,11 +80,8 @@ class Tally:
             _CELLS_PER_STRAY * n_added + n_filled // 4,
             self.n_numbers + self.n_texts - n_filled,
         )
-        if n_copies <= 0:
-            return cells
         model = sample if sample.filled().any() else cells
-        copies = model.take(np.resize(np.flatnonzero(model.filled()), n_copies))
-        return join_cells(name, [cells, copies])
+        return _with_copies(name, cells, model, np.flatnonzero(model.filled()), n_copies)
 
     def closed_up(self, values: Array) -> Array | None:
         """Sampled row numbers, without the holes that sampling made. None for other numbers."""
@@ -132,6 +133,10 @@ class Tally:
         hashes = np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], float)
         kept = _pass(hashes, self._text_zeros).tolist()
         return {text: n for (text, n), keep in zip(texts.items(), kept, strict=True) if keep}
+
+
+def _with_copies(name: str, cells: Cells, model: Cells, places: Array, count: int) -> Cells:
+    return join_cells(name, [cells, model.take(np.resize(places, count))]) if count > 0 else cells
 
 
 def _pass(values: Array, n_zeros: int) -> Array:

@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,8 +27,9 @@ class _Piece(NamedTuple):
     #: Rounds the ends of its stripes, so that small pieces favour no bucket.
     offset: float
 
-    def stripe_starts(self, buckets: Array, n_buckets: int) -> Array:
-        return np.asarray((buckets * self.n_rows + int(self.offset * n_buckets)) // n_buckets)
+    def stripe_start(self, bucket: Any, n_buckets: int) -> Any:
+        """The first row of a bucket's stripe, or those of an array of buckets."""
+        return (bucket * self.n_rows + int(self.offset * n_buckets)) // n_buckets
 
 
 class Stock:
@@ -79,18 +81,19 @@ class Stock:
 
     def bucket_sizes(self) -> Array:
         buckets = np.arange(self.n_buckets + 1)
-        return np.diff(sum(x.stripe_starts(buckets, self.n_buckets) for x in self._pieces))
+        return np.diff(sum(x.stripe_start(buckets, self.n_buckets) for x in self._pieces))
 
     def bucket(self, number: int) -> tuple[Columns, Array]:
         """Its rows, piece after piece."""
-        stripes, ends = [], np.array([number, number + 1])
-        for piece in self._pieces:
-            start, end = (
-                piece.stripe_starts(ends, self.n_buckets) * piece.record.itemsize
-            ).tolist()
-            content = self._scratch.read(piece.start + start, end - start)
-            stripes.append(np.frombuffer(content, piece.record))
-        return _joined(stripes)
+        parts = []
+        for record, pieces in groupby(self._pieces, lambda piece: piece.record):
+            content = bytearray()
+            for piece in pieces:
+                start, end = (piece.stripe_start(number + x, self.n_buckets) for x in (0, 1))
+                size = record.itemsize
+                content += self._scratch.read(piece.start + start * size, (end - start) * size)
+            parts.append(np.frombuffer(content, record))
+        return _joined(parts)
 
     def validation(self) -> tuple[Columns, Array]:
         """Where no class has a row to spare, the same rows serve for both."""
