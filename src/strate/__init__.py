@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from strate.analysis.stacking import embed as embed
     from strate.analysis.stacking import product_rank as product_rank
     from strate.analysis.symmetry import swap_units as swap_units
+    from strate.errors import ClusterError as ClusterError
     from strate.errors import DataError as DataError
     from strate.errors import DivergenceError as DivergenceError
     from strate.errors import InterruptedWarning as InterruptedWarning
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that a program pays only for the libraries it needs.
 _HOMES = {
+    "ClusterError": "errors",
     "DataError": "errors",
     "DivergenceError": "errors",
     "InterruptedWarning": "errors",

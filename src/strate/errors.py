@@ -32,5 +32,9 @@ class DivergenceError(StrateError, ValueError):
         return type(self), (str(self), self.history, self.epoch, self.learning_rate)
 
 
+class ClusterError(StrateError):
+    """A cluster could not do the work that it was sent."""
+
+
 class InterruptedWarning(UserWarning):
     """Ctrl-C ended a training early. The model keeps what it had learnt."""

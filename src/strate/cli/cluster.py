@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from strate.cli import terminal
-from strate.errors import SettingError
+from strate.errors import ClusterError, SettingError
 
 Address = Annotated[
     str | None,
@@ -28,7 +28,7 @@ def joined(address: str | None) -> Iterator[None]:
         raise SettingError("cluster must be a scheduler's address, such as tcp://127.0.0.1:8786.")
     if find_spec("distributed") is None:
         raise SettingError("--cluster needs Dask: pip install 'strate[dask]'")
-    from strate.training.clusters import ClusterError, connected
+    from strate.training.clusters import connected
 
     # It would print a traceback for each failure that the command reports in its own words.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)

@@ -15,7 +15,7 @@ from distributed.client import ClosedClientError
 from joblib import Parallel, delayed, parallel_config
 from joblib._dask import DaskDistributedBackend
 
-from strate.errors import SettingError, StrateError
+from strate.errors import ClusterError, SettingError
 
 T = TypeVar("T")
 # Dask's annotations are partial.
@@ -23,10 +23,6 @@ _dask: Any = distributed
 
 #: For the scheduler to answer, and then for a first worker.
 WAIT_SECONDS = 10
-
-
-class ClusterError(StrateError):
-    """The cluster could not do the work."""
 
 
 @contextmanager
