@@ -12,6 +12,7 @@ lint: .venv/.installed-dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 
 # The two variables, where a machine sets them, hold the peers to slower BLAS kernels.
 bench: .venv/.installed-bench
