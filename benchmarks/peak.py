@@ -13,10 +13,9 @@ _DEPTH, _TRIES = 10_000_000, 5
 @cache
 def flops_per_second(dtype: str) -> float:
     """The engine's largest tile on every core at once, with operands that stay in one place."""
-    from strate.arrays import aligned_zeros
+    from strate.arrays import address, aligned_zeros
     from strate.engine.kernels.tiles import PLAIN_TILES, Tiles
-    from strate.engine.language.target import SIMD
-    from strate.engine.layout import address, lanes_of
+    from strate.engine.language.target import SIMD, lanes_of
     from strate.engine.program import bound_kernel
 
     kernel, height = PLAIN_TILES[SIMD.tall_width - 1][0]

@@ -40,3 +40,7 @@ def aligned_zeros(count: int, dtype: DTypeLike) -> Array:
     raw = np.zeros(size + 2 * CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype)
+
+
+def address(array: Array | None) -> int:
+    return 0 if array is None else int(array.ctypes.data)

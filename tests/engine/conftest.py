@@ -4,7 +4,7 @@ import pytest
 @pytest.fixture
 def many_cores(monkeypatch):
     """Split even tiny problems between as many threads as are asked for."""
-    monkeypatch.setattr("strate.engine.layout.WORK_PER_PART", 1)
+    monkeypatch.setattr("strate.engine.pace.WORK_PER_PART", 1)
     monkeypatch.setattr("strate.engine.threads._cores", lambda: 8)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
 

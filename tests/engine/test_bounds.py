@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 import strate
-from strate.arrays import CACHE_LINE, aligned_zeros
+from strate.arrays import CACHE_LINE, address, aligned_zeros
 from strate.engine import plan, stepping
-from strate.engine.layout import address
 from tests.engine import test_against_textbook as properties
 from tests.engine import test_bfloat16
 

@@ -2,11 +2,13 @@
 
 from strate.arrays import round_up
 from strate.engine.forward import Forward
+from strate.engine.intake import pays_to_skip
 from strate.engine.kernels import activations, normalisation
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.products import Operand, Transposition, transpose
 from strate.engine.kernels.tiles import WIDEST
-from strate.engine.layout import PlacedLayer, lanes_of, panel_width, pays_to_skip, splits_by_columns
+from strate.engine.language.target import lanes_of
+from strate.engine.layout import PlacedLayer, panel_width, splits_by_columns
 from strate.engine.products import add_marks, add_product, dense_product, round_shares, rows_of
 
 
@@ -39,7 +41,7 @@ def _add_product(
     plan, lanes = forward.plan, lanes_of(forward.plan.dtype)
     columns, layer = round_up(above.n_in, lanes), above.layer
     # A unit that is off has no δ, unless normalisation spreads that of the others over it.
-    marked = not layer.normalised and pays_to_skip(layer, above.n_in, plan.pace)
+    marked = not layer.normalised and pays_to_skip(layer, above.n_in, plan.pace.bfloat16)
     panel = panel_width(columns, lanes, plan.pace, "marked" if marked else "plain")
     by_columns = splits_by_columns(columns, panel, plan.pace)
     for part, share, rows in round_shares(plan, columns, panel, by_columns=by_columns):

@@ -1,4 +1,4 @@
-"""What a layer's weights multiply: the layer below, dense input or CSR input.
+"""What a layer's weights multiply: the layer below, or dense input.
 
 A feed adds the two products that it takes part in: the weighted sums, and the weights' gradient.
 """
@@ -8,27 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strate.arrays import Array, Rows, round_up
-from strate.engine.kernels import batches, sparse
+from strate.arrays import Array, Rows, address, round_up
+from strate.engine.intake import Intake
+from strate.engine.kernels import batches
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.marks import ColumnMarking, Marking, mark_columns
 from strate.engine.kernels.products import ALL_ROWS, Operand, Product, Replay, replay
 from strate.engine.kernels.tiles import WORD
-from strate.engine.layout import (
-    Intake,
-    PlacedLayer,
-    Tensor,
-    address,
-    column_shares,
-    row_shares,
-    splits_by_columns,
-    teams,
-)
+from strate.engine.layout import PlacedLayer, Tensor, column_shares, row_shares, splits_by_columns
+from strate.engine.pace import teams
 from strate.engine.plan import Plan
 from strate.engine.products import (
     add_marks,
     add_product,
-    csr_product,
     dense_product,
     new_marking,
     round_shares,
@@ -57,7 +49,7 @@ class Slab(NamedTuple):
         return [(part, (index, len(self.parts))) for index, part in enumerate(self.parts)]
 
 
-def _weight_tensor(
+def weight_tensor(
     placed: PlacedLayer, weights: Matrix, rows: int, parts: Sequence[int], by_columns: bool
 ) -> Tensor:
     if by_columns:
@@ -99,9 +91,7 @@ class DenseFeed:
     def tensors(self) -> list[Tensor]:
         """The weights, slab by slab."""
         return [
-            _weight_tensor(
-                self.placed, self._weights(slab), slab.width, slab.parts, self.by_columns
-            )
+            weight_tensor(self.placed, self._weights(slab), slab.width, slab.parts, self.by_columns)
             for slab in self.slabs
         ]
 
@@ -165,59 +155,3 @@ class ArrayFeed(DenseFeed):
 
     def release(self) -> None:
         self._bound = None
-
-
-class CsrFeed:
-    """Reads each round's rows where they lie."""
-
-    def __init__(self, plan: Plan, placed: PlacedLayer) -> None:
-        self.plan, self.placed = plan, placed
-        self.by_columns = splits_by_columns(placed.columns, placed.panel, plan.pace, csr=True)
-        begins, ends = (plan.allocate(plan.chunk, np.int64) for _ in range(2))
-        self._selection = batches.Selection(0, sparse.Lists(begins, ends, 0, 0))
-        self._bound: tuple[Array, ...] = ()
-        plan.add_by_rows(batches.select, self._selection)
-
-    def add_sums(self, finisher: Finisher, zeros: int) -> None:
-        plan, placed, lists = self.plan, self.placed, self._selection.result
-        self._sums = csr_product(plan, lists, placed.weights, placed.biases, placed.panel, finisher)
-        shares = round_shares(plan, placed.columns, placed.panel, by_columns=self.by_columns)
-        for part, share, rows in shares:
-            plan.add(part, sparse.multiply_sparse, self._sums, share, rows=rows)
-
-    def bind(self, X: Rows) -> None:
-        starts = np.ascontiguousarray(X.indptr, np.int64)
-        self._bound = starts, np.ascontiguousarray(X.indices, np.int32), X.data
-        lists = self._selection.result
-        self._selection.row_starts, lists.indices, lists.values = map(address, self._bound)
-        self._sums.left = lists
-
-    def release(self) -> None:
-        self._bound = ()
-
-    def tensors(self) -> list[Tensor]:
-        placed, parts = self.placed, range(self.plan.n_parts)
-        return [_weight_tensor(placed, placed.weights, placed.n_in, parts, self.by_columns)]
-
-    def add_gradient(
-        self, deltas: Matrix, destination: Destination, zeros: int, *, skips_idle_inputs: bool
-    ) -> list[Tensor]:
-        """The input must be bound first, and for good. No row may come twice in a round."""
-        plan, n_in, (tensor,) = self.plan, self.placed.n_in, self.tensors()
-        room = int(np.sort(np.diff(self._bound[0]))[-plan.chunk :].sum())
-        for part, share in tensor.shares.items():
-            begins, ends = (plan.allocate(n_in, np.int64) for _ in range(2))
-            lists = sparse.Lists(begins, ends, plan.allocate(room, np.int32), plan.allocate(room))
-            plan.add(part, sparse.regroup, sparse.Regrouping(self._sums.left, lists, n_in), share)
-            product = csr_product(
-                plan,
-                lists,
-                deltas,
-                zeros,
-                self.placed.panel,
-                destination(tensor),
-                skips_empty_rows=skips_idle_inputs,
-            )
-            product.accumulates = True
-            plan.add(part, sparse.multiply_sparse, product, share)
-        return [tensor]

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from strate.arrays import Array
-from strate.engine.feeds import ArrayFeed, CsrFeed, DenseFeed, Slab
+from strate.arrays import Array, address
+from strate.engine.csr_feed import CsrFeed
+from strate.engine.feeds import ArrayFeed, DenseFeed, Slab
+from strate.engine.intake import Intake
 from strate.engine.kernels import activations, normalisation, outputs
 from strate.engine.kernels.common import Finisher
 from strate.engine.kernels.marks import Marking
 from strate.engine.kernels.products import Replay, replay
-from strate.engine.layout import Intake, PlacedLayer, address
+from strate.engine.layout import PlacedLayer
 from strate.engine.plan import Plan
 from strate.engine.products import storing
 from strate.maths.outputs import OUTPUTS

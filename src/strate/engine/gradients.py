@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from strate.arrays import CACHE_LINE
+from strate.arrays import CACHE_LINE, address
 from strate.engine.feeds import Destination
 from strate.engine.forward import Forward
 from strate.engine.kernels.common import Matrix
 from strate.engine.kernels.products import ALL_ROWS, Operand, multiply
 from strate.engine.kernels.tiles import WIDEST
-from strate.engine.layout import Tensor, address, column_shares, lanes_of
+from strate.engine.language.target import lanes_of
+from strate.engine.layout import Tensor, column_shares
 from strate.engine.products import dense_product
 
 

@@ -4,10 +4,12 @@ from typing import NoReturn
 
 import numpy as np
 
-from strate.arrays import Array, Rows
+from strate.arrays import Array, Rows, address
 from strate.engine.feeds import ArrayFeed
 from strate.engine.forward import Forward
-from strate.engine.layout import Intake, Pace, PlacedLayer, address, input_forms
+from strate.engine.intake import Intake, input_forms
+from strate.engine.layout import PlacedLayer
+from strate.engine.pace import Pace
 from strate.engine.plan import Plan
 from strate.engine.program import Program
 from strate.parameters import Parameters
@@ -25,7 +27,7 @@ class Inference:
         layers = [
             PlacedLayer.in_place(layer, pace, form)
             for layer, form in zip(
-                store.layers, input_forms(store.layers, intake, pace), strict=True
+                store.layers, input_forms(store.layers, intake, pace.bfloat16), strict=True
             )
         ]
         plan = Plan(architecture.dtype, pace)

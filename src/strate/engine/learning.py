@@ -1,12 +1,13 @@
 """The stages from a forward pass to updated parameters."""
 
+from strate.arrays import address
 from strate.engine.backward import add_deltas
 from strate.engine.forward import Forward
 from strate.engine.gradients import add_gradients
 from strate.engine.kernels import optimisers
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.products import Replay, replay
-from strate.engine.layout import Tensor, address, column_shares
+from strate.engine.layout import Tensor, column_shares
 from strate.engine.step import Step
 from strate.engine.workspace import GRADIENT, OTHER_GRADIENT, VALUES, Workspace
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from strate.arrays import Array, Rows, is_sparse
+from strate.arrays import Array, Rows, address, is_sparse
 from strate.engine.kernels import batches, perceptron
 from strate.engine.language.compiler import compiled
 from strate.engine.language.structs import address_of
-from strate.engine.layout import address
 from strate.engine.program import callable_kernel
 
 _REAL = np.dtype(np.float64)

@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from strate.arrays import CACHE_LINE, Array, aligned_zeros, round_up, row_stride
+from strate.arrays import CACHE_LINE, Array, address, aligned_zeros, round_up, row_stride
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.interpreter import Instruction, Portion
 from strate.engine.kernels.tiles import WORD
 from strate.engine.language.compiler import Kernel, compiled
 from strate.engine.language.structs import address_of
-from strate.engine.layout import Pace, address
+from strate.engine.pace import Pace
 
 T = TypeVar("T")
 # Small buffers are cut from blocks, since each NumPy array takes microseconds to make.

@@ -1,7 +1,8 @@
-"""A network's prediction programs, built on first use and kept for the next call."""
+"""A network's prediction programs, built on first use and kept for the next call.
 
-from functools import cache
-from importlib import import_module
+The rest of the engine is imported only then, since Numba takes a while.
+"""
+
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,7 +40,9 @@ class Predictor:
         if (program := self._idle_small.pop(key, None)) is None:
             if X.dtype not in READ_IN_PLACE:
                 return None
-            program = _inference().SmallInference(self._store, X, key[1])
+            from strate.engine.inference import SmallInference
+
+            program = SmallInference(self._store, X, key[1])
         outputs = program.outputs(X)
         self._idle_small[key] = program
         return outputs
@@ -48,18 +51,15 @@ class Predictor:
         self, X: Rows, threads: int | None, y: Array | None = None, losses: Array | None = None
     ) -> Array:
         """The outputs for checked inputs. Given checked targets, it fills `losses` too."""
-        inference, architecture, n_rows = _inference(), self._store.architecture, X.shape[0]
+        from strate.engine.inference import Inference
+        from strate.engine.intake import Intake
+
+        architecture, n_rows = self._store.architecture, X.shape[0]
         # A few sizes of program serve all sizes of input.
         batch_size = next((size for size in _BATCH_SIZES if n_rows <= size), _BATCH_SIZES[-1])
-        intake = inference.Intake.of(X, architecture, training=False)
-        key = intake, batch_size, thread_count(threads)
-        program = self._idle.pop(key, None) or inference.Inference(self._store, *key)
+        key = Intake.of(X, architecture, training=False), batch_size, thread_count(threads)
+        program = self._idle.pop(key, None) or Inference(self._store, *key)
         outputs = np.empty((n_rows, architecture.sizes[-1]), architecture.dtype)
         program.run(X, outputs, y, losses)
         self._idle[key] = program
         return outputs
-
-
-@cache
-def _inference() -> Any:
-    return import_module("strate.engine.inference")  # this imports Numba, which takes a while

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from strate.arrays import round_up
+from strate.arrays import address, round_up
 from strate.engine.kernels.interpreter import (
     SPACING,
     Epoch,
@@ -22,7 +22,7 @@ from strate.engine.kernels.interpreter import (
 from strate.engine.kernels.products import SCRATCH_BYTES
 from strate.engine.language.compiler import Kernel, compiled
 from strate.engine.language.structs import address_of, array_of, at_address, size_of
-from strate.engine.layout import Pace, address
+from strate.engine.pace import Pace
 from strate.engine.plan import Plan
 from strate.engine.teamwork import Teamwork
 from strate.engine.threads import lend

@@ -6,10 +6,11 @@ from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
 
-from strate.arrays import Array, Rows
+from strate.arrays import Array, Rows, address
 from strate.engine.forward import Forward
-from strate.engine.layout import Intake, Pace, address, replicates
+from strate.engine.intake import Intake
 from strate.engine.learning import Learning
+from strate.engine.pace import Pace, replicates
 from strate.engine.plan import Plan
 from strate.engine.program import Program
 from strate.engine.step import Step

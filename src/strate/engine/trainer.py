@@ -4,10 +4,11 @@ import warnings
 
 import numpy as np
 
-from strate.arrays import Array, Rows
+from strate.arrays import Array, Rows, address
+from strate.engine.intake import Intake
 from strate.engine.kernels import batches, epochs
 from strate.engine.language.target import BFLOAT_DOT
-from strate.engine.layout import Intake, Pace, address
+from strate.engine.pace import Pace
 from strate.engine.products import FEWEST_TO_PAIR
 from strate.engine.program import bound_kernel
 from strate.engine.step import Step
@@ -55,13 +56,11 @@ class Trainer:
         intake = Intake.of(X, architecture, training=True, bfloat16=bfloat16)
         pace = Pace.of(architecture, intake, batch_size, threads, 3)._replace(bfloat16=bfloat16)
         planned = step if step.dropout else step._replace(seed=0)
-        stepping = borrow(self, Design(architecture, intake, pace, batch_size, planned), store, X)
+        design = Design(architecture, intake, pace, batch_size, planned)
+        self._stepping = stepping = borrow(self, design, store, X)
         stepping.bind(y, weights, self.losses, self.squares)
-        self._arrays, self._stepping, self._workspaces = (
-            store.arrays(),
-            stepping,
-            stepping.workspaces,
-        )
+        self._program, self._workspaces = stepping.program, stepping.workspaces
+        self._arrays = store.arrays()
         self._pairs = [workspace.pairs(VALUES, self._arrays) for workspace in self._workspaces]
         self.refresh()
         self._bind_chores()
@@ -71,7 +70,7 @@ class Trainer:
         self._shuffle()
 
     def run_epoch(self) -> None:
-        self._stepping.program.run(*self._epoch, self.n_updates)
+        self._program.run(*self._epoch, self.n_updates)
         self.n_updates += len(self.schedule)
 
     def mean_losses(self, factor: float) -> tuple[float, float]:

@@ -7,17 +7,12 @@ shape. The network itself is written only when an epoch has ended well.
 
 from collections.abc import Sequence
 
-from strate.arrays import CACHE_LINE, Array, aligned_zeros, round_up
+from strate.arrays import CACHE_LINE, Array, address, aligned_zeros, round_up
+from strate.engine.intake import Intake, input_forms
 from strate.engine.kernels.common import Matrix
-from strate.engine.layout import (
-    Intake,
-    Pace,
-    PlacedLayer,
-    address,
-    input_forms,
-    lanes_of,
-    panel_width,
-)
+from strate.engine.language.target import lanes_of
+from strate.engine.layout import PlacedLayer, panel_width
+from strate.engine.pace import Pace
 from strate.parameters import Parameters
 
 VALUES, FIRST_MOMENT, SECOND_MOMENT, GRADIENT, OTHER_GRADIENT = range(5)
@@ -29,7 +24,7 @@ class Workspace:
         lanes, line = lanes_of(dtype), CACHE_LINE // dtype.itemsize
         self._spans = []
         size = 0
-        forms = input_forms(store.layers, intake, pace)
+        forms = input_forms(store.layers, intake, pace.bfloat16)
         for layer, form in zip(store.layers, forms, strict=True):
             n_out, n_in = layer.weights.shape
             panel = panel_width(n_out, lanes, pace, form)

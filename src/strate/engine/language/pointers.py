@@ -10,7 +10,6 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 #: "Real" stands for the type that a kernel is compiled for: float32 or float64.
 Reals: TypeAlias = Annotated[Any, "real"]
-Floats: TypeAlias = Annotated[Any, "float32"]
 Doubles: TypeAlias = Annotated[Any, "float64"]
 Bytes: TypeAlias = Annotated[Any, "uint8"]
 Indices: TypeAlias = Annotated[Any, "int32"]

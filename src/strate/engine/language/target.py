@@ -1,8 +1,9 @@
 """The vector registers of the CPU that Numba compiles for."""
 
 import os
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from numba.core.registry import cpu_target
 
 from strate import options
@@ -50,3 +51,7 @@ _DOTS = {
 BFLOAT_DOT = next(
     filter(None, (_DOTS.get((each, SIMD.bytes)) for each in FEATURES.split(","))), None
 )
+
+
+def lanes_of(dtype: np.dtype[Any]) -> int:
+    return int(SIMD.bytes // dtype.itemsize)
