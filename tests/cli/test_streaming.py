@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -163,6 +164,17 @@ def test_refusals_name_the_cause(run, frame, request, line, message):
     result = run(line)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize("budget", ["", SMALL])
+def test_a_diverged_run_still_gives_its_json_and_report(run, frame, budget):
+    line = f"train rows.parquet --target price {budget} --optimizer sgd --learning-rate 50"
+    result = run(f"{line} --json --report r.html --out m.strate")
+    said = json.loads(result.out)
+    assert (result.status, said["metrics"], Path("m.strate").exists()) == (1, None, False)
+    assert [(x["code"], x["advice"]) for x in said["findings"]] == [("diverged", "Try 5.")]
+    assert "Training diverged" in Path("r.html").read_text()
+    assert "learning rate 50" in result.err
 
 
 def test_a_sweep_refuses_a_table_that_it_cannot_hold(run, frame, monkeypatch):

@@ -1,14 +1,17 @@
 """What train, sweep and evaluate do with a table. `flags` are the subcommand's own, by name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from strate.analysis.diagnosis import Finding
 from strate.cli import terminal
 from strate.cli.delivery import exit_interrupted, whereabouts
 from strate.cli.diagnosing import finding_lines
 from strate.cli.tables import summary
-from strate.cli.tables.fitting import TableRun, fit, overrides
+from strate.cli.tables.fitting import TableRun, account, fit, overrides
 from strate.cli.tables.model import load_table_model
 from strate.cli.tables.problem import Problem, pose
 from strate.cli.tables.reading import Flags, explained, open_labelled
@@ -16,7 +19,7 @@ from strate.cli.tables.scoring import exam_of_file, score
 from strate.cli.tables.sweeping import TableSweep, fit_best
 from strate.data.tables.streams.settling import Settler
 from strate.engine.threads import at_most
-from strate.errors import SettingError
+from strate.errors import DivergenceError, SettingError
 
 _NO_CLUSTER = "A streamed table trains on one machine: leave out --cluster, or raise --max-memory."
 _NO_SWEEP = (
@@ -31,13 +34,15 @@ def train(flags: Flags, given: dict[str, Any]) -> None:
         problem = _introduce(flags, settings["seed"], _NO_CLUSTER if flags["cluster"] else "")
     if flags["cluster"] and problem.streams(problem.training):
         raise SettingError(f"This table's inputs exceed the budget for data. {_NO_CLUSTER}")
-    _deliver(flags, fit(problem, settings, flags["threads"], flags["checkpoint"]))
+    with _telling_divergence(flags, problem, settings):
+        _deliver(flags, fit(problem, settings, flags["threads"], flags["checkpoint"]))
 
 
 def sweep(flags: Flags, given: dict[str, Any]) -> None:
     settings = overrides(given, flags)
     problem = _introduce(flags, settings["seed"][0], _NO_SWEEP)
-    _deliver(flags, *fit_best(problem, settings, flags["jobs"], flags["checkpoint"]))
+    with _telling_divergence(flags, problem, settings):
+        _deliver(flags, *fit_best(problem, settings, flags["jobs"], flags["checkpoint"]))
 
 
 def evaluate(flags: Flags) -> None:
@@ -70,6 +75,25 @@ def _introduce(flags: Flags, seed: int, refusal: str) -> Problem:
         terminal.say(summary.as_text(problem.target, problem.schema))
         terminal.say("".join(f"Note: {note}\n" for note in summary.notes(problem)))
     return problem
+
+
+@contextmanager
+def _telling_divergence(flags: Flags, problem: Problem, settings: dict[str, Any]) -> Iterator[None]:
+    """There is no model then, but the report and the JSON still say what happened."""
+    try:
+        yield
+    except DivergenceError as error:
+        evidence, _, advice = str(error).partition(". ")
+        findings = [Finding("diverged", f"{evidence}.", advice)]
+        if report := flags["report"]:
+            from strate.cli.tables.report import failure_page  # this imports Matplotlib
+
+            failure_page(problem, findings).save(report)
+        if flags["as_json"]:
+            nothing = dict.fromkeys(("scored_on", "metrics", "out"))
+            about = {"findings": [*map(vars, findings)], "report": report and str(report)}
+            terminal.say_json(account(problem, settings) | nothing | about)
+        raise
 
 
 def _deliver(flags: Flags, run: TableRun, sweep: TableSweep | None = None) -> None:

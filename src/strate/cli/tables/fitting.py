@@ -50,10 +50,7 @@ class TableRun(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         return {
-            **summary.as_json(self.problem.target, self.problem.schema),
-            "rows_without_target": self.problem.unlabelled,
-            "streamed": self.problem.streams(self.problem.training),
-            "notes": summary.notes(self.problem),
+            **account(self.problem, self.settings),
             **self.record(),
             **self.result.as_json(),
             "findings": [vars(each) for each in self.findings],
@@ -69,6 +66,18 @@ class TableRun(NamedTuple):
             "Settings": terminal.listed(self.settings),
             "Trained": f"in {self.seconds:.1f} s",
         }
+
+
+def account(problem: Problem, settings: dict[str, Any]) -> dict[str, Any]:
+    """The part of the JSON that is known before training."""
+    return summary.as_json(problem.target, problem.schema) | {
+        "rows_without_target": problem.unlabelled,
+        "streamed": problem.streams(problem.training),
+        "notes": summary.notes(problem),
+        "data": problem.training.name,
+        "training_rows": problem.n_training,
+        "settings": settings,
+    }
 
 
 def overrides(given: dict[str, Any], flags: Flags) -> dict[str, Any]:
@@ -112,8 +121,6 @@ def fit_model(
             y = rows.y if classes is None else classes[rows.y]
             estimator.fit(rows.table, y, progress=progress, checkpoint=checkpoint)
         interrupted = any(each.category is InterruptedWarning for each in caught)
-        for each in (each for each in caught if each.category is UserWarning):
-            terminal.note(f"Warning: {each.message}")  # such as a checkpoint's, on a full disk
         constant = constant_answer(problem.target, rows.y)
     model = TableModel(estimator, problem.target, problem.provenance, constant, problem.seen)
     return model, interrupted

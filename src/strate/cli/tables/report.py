@@ -4,11 +4,13 @@ import shlex
 from pathlib import Path
 
 from strate import plots
+from strate.analysis.diagnosis import Finding
 from strate.cli.report import add_findings, new_page
 from strate.cli.tables import summary, verdict
 from strate.cli.tables.fitting import TableRun
 from strate.cli.tables.importance import MOST_COLUMNS, importances
 from strate.cli.tables.model import TableModel
+from strate.cli.tables.problem import Problem
 from strate.cli.tables.scoring import TableScore, error_name
 from strate.cli.tables.sweeping import TableSweep
 from strate.data.tables.schema import Schema
@@ -34,7 +36,7 @@ _METRICS = {
 
 def run_page(run: TableRun, sweep: TableSweep | None, out: Path | None) -> Page:
     problem = run.problem
-    page = new_page(f"Predicting {problem.target.column.name} from {problem.training.name}")
+    page = _page_of(problem)
     tested = "rows that had been hidden from it" if run.result.score.held_out else "known rows"
     page.text(
         f"A model learnt to predict {problem.target.column.name} from the other columns of "
@@ -61,6 +63,18 @@ def run_page(run: TableRun, sweep: TableSweep | None, out: Path | None) -> Page:
     page.text(f"{saved}This command predicts for every row of a file with the same columns.")
     page.code(f"strate predict {shlex.quote(str(out or 'model.strate'))} new.csv --out answers.csv")
     return page
+
+
+def failure_page(problem: Problem, findings: list[Finding]) -> Page:
+    page = _page_of(problem)
+    page.notice("Training diverged.", "There is no model to score or to save.", tone="bad")
+    add_findings(page, findings)
+    _columns(page, problem.target, problem.schema, summary.notes(problem))
+    return page
+
+
+def _page_of(problem: Problem) -> Page:
+    return new_page(f"Predicting {problem.target.column.name} from {problem.training.name}")
 
 
 def score_page(name: str, model: TableModel, result: TableScore, notes: list[str]) -> Page:
