@@ -174,3 +174,23 @@ def test_a_bad_cell_is_named(cell):
     X = pd.DataFrame({"size": [1.0, 2, 3], "price": [1, cell, 3]})
     with pytest.raises(ValueError, match=r"row 1, column 1.*'price'"):
         Perceptron().fit(X, [0, 1, 0])
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_near_tie_falls_on_the_side_of_the_sum_in_column_order(form):
+    rng = np.random.default_rng(0)
+    X, weights = rng.integers(-3, 4, (3000, 40)) / 10, rng.integers(-3, 4, 40) / 10
+    model = Perceptron().fit(np.eye(2, 40), [0, 1])
+    model.coef_, model.intercept_ = weights[None], np.zeros(1)
+    np.testing.assert_array_equal(model.predict(form(X)), (X * weights).cumsum(axis=1)[:, -1] >= 0)
+
+
+@pytest.mark.parametrize("cell", [np.nan, -np.inf])
+def test_prediction_names_a_value_that_is_not_finite(cell):
+    with pytest.raises(DataError, match="row 1, column 0"):
+        Perceptron().fit(POINTS, AND).predict([[0, 0], [cell, 1]])
+
+
+def test_a_training_too_short_to_pay_for_the_test_of_separability_points_to_it():
+    with pytest.warns(ConvergenceWarning, match=r"strate.separability\(X, y\) tells"):
+        Perceptron(max_iter=3).fit(*separable(0))

@@ -11,6 +11,8 @@ from strate.errors import DataError
 from strate.inputs import as_numbers, check_finite
 
 MAX_VALUES = 5_000_000
+#: Classes whose hulls are this close, in units of the columns' ranges, have a point in common.
+_TOUCHING = 1e-11
 _TIGHTEST = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
 
 
@@ -46,7 +48,7 @@ class Margin:
 
 
 def separability(X: Rows, y: ArrayLike) -> Separability:
-    """Decide by linear programming, with no training.
+    """Decide by the geometry of the rows, with no training.
 
     A gap narrower than about 1e-9 of the columns' ranges counts as none.
     """
@@ -54,23 +56,16 @@ def separability(X: Rows, y: ArrayLike) -> Separability:
     low, high = X.min(axis=0) / 2, X.max(axis=0) / 2
     centre, spread = high + low, np.where(high > low, high - low, 1)
     rows = _signed_rows((X - centre) / spread, signs)
-    # Raise the smallest signed score, the last unknown, with θ kept in a box.
-    n_rows, width = rows.shape
-    solution = linprog(
-        np.append(np.zeros(width), -1),
-        np.column_stack([-rows, np.ones(n_rows)]),
-        np.zeros(n_rows),
-        bounds=[(-1, 1)] * width + [(None, None)],
-        options=_TIGHTEST,
-    )
-    if not solution.success:
-        raise DataError(f"The separability test found no answer: {solution.message}")
-    theta = solution.x[:-1]
-    if (rows @ theta).min() > 4 * np.finfo(float).eps * width * np.abs(theta).sum():
+    shares = _nearest_shares(rows)
+    theta = shares @ rows
+    # That is quick, and settles all but the thinnest gaps.
+    if not _separates(theta, rows) and np.abs(theta).sum() > _TOUCHING:
+        theta, shares = _linear_programme(rows)
+    if _separates(theta, rows):
         weights = theta[1:] / spread
         return Separability(True, theta=np.append(theta[0] - weights @ centre, weights))
-    # The dual solution weighs the rows so that the two classes have the same mean.
-    return Separability(False, shared_point=np.average(X, 0, -solution.ineqlin.marginals))
+    # The shares weigh the rows so that the two classes have the same mean.
+    return Separability(False, shared_point=np.average(X, 0, shares))
 
 
 def best_margin(X: Rows, y: ArrayLike) -> Margin:
@@ -82,8 +77,7 @@ def best_margin(X: Rows, y: ArrayLike) -> Margin:
     radius = float(np.linalg.norm(rows, axis=1).max())
     # γ is the distance from the origin to the rows' convex hull. The rows that make up the
     # nearest point are those on the margin, and θ is the shortest vector that scores them all 1.
-    system = np.vstack([rows.T / radius, np.ones(len(rows))])
-    shares = nnls(system, np.append(np.zeros(rows.shape[1]), 1), maxiter=30 * sum(rows.shape))[0]
+    shares = _nearest_shares(rows / radius)
     support = rows[shares > 0]
     theta = np.linalg.lstsq(support, np.ones(len(support)))[0]
     theta /= np.linalg.norm(theta)
@@ -94,6 +88,33 @@ def best_margin(X: Rows, y: ArrayLike) -> Margin:
             "to be computed. Standardise the columns."
         )
     return Margin(theta, margin, radius)
+
+
+def _nearest_shares(rows: Array) -> Array:
+    """Each row's share in the point of their convex hull that is nearest to the origin."""
+    system = np.vstack([rows.T, np.ones(len(rows))])
+    shares = nnls(system, np.append(np.zeros(rows.shape[1]), 1), maxiter=30 * sum(rows.shape))[0]
+    return np.asarray(shares / shares.sum())
+
+
+def _linear_programme(rows: Array) -> tuple[Array, Array]:
+    """The θ within a box whose smallest score is highest, and the rows' shares in the dual."""
+    n_rows, width = rows.shape
+    solution = linprog(
+        np.append(np.zeros(width), -1),  # the last unknown is that score
+        np.column_stack([-rows, np.ones(n_rows)]),
+        np.zeros(n_rows),
+        bounds=[(-1, 1)] * width + [(None, None)],
+        options=_TIGHTEST,
+    )
+    if not solution.success:
+        raise DataError(f"The separability test found no answer: {solution.message}")
+    return solution.x[:-1], -solution.ineqlin.marginals
+
+
+def _separates(theta: Array, rows: Array) -> bool:
+    rounding = 4 * np.finfo(float).eps * len(theta) * np.abs(theta).sum()
+    return bool((rows @ theta).min() > rounding)
 
 
 def _signed_rows(X: Array, signs: Array) -> Array:

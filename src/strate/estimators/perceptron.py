@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y
 from strate import options
 from strate.analysis.separability import separability
 from strate.arrays import Array, Rows, is_sparse
+from strate.data.dataset import row_blocks
 from strate.errors import DataError, InterruptedWarning
 from strate.estimators.rows import all_or_nothing, read_rows
 from strate.inputs import check_inputs
@@ -104,7 +105,7 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             separable = [self._learn(unit, X, points.work) for unit in units]
         except KeyboardInterrupt:
             separable = []
-        if not all(np.isfinite(points.scores(theta[:-1], theta[-1])).all() for theta in thetas):
+        if not np.isfinite(_scores(X, thetas[:, :-1], thetas[:, -1])).all():
             raise DataError("The scores overflowed. Scale X down, or lower eta0.")
 
         self.classes_, self.coef_, self.intercept_ = classes, thetas[:, :-1], thetas[:, -1]
@@ -121,16 +122,16 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def decision_function(self, X: Rows) -> Array:
         """Each row's score; with three classes or more, a column for each."""
         check_is_fitted(self, "coef_")
-        points = _points(read_rows(self, X))
+        X = read_rows(self, X)
         # They may have been set by hand, and the kernel tests no bounds.
         shapes = np.shape(self.coef_), np.shape(self.intercept_)
-        if shapes != ((n_units := len(self.coef_), points.n_columns), (n_units,)):
+        if shapes != ((n_units := len(self.coef_), X.shape[1]), (n_units,)):
             raise DataError(
-                f"coef_ must have shape (units, {points.n_columns}) and intercept_ (units,); "
+                f"coef_ must have shape (units, {X.shape[1]}) and intercept_ (units,); "
                 f"got {shapes[0]} and {shapes[1]}."
             )
-        scores = list(map(points.scores, self.coef_, self.intercept_))
-        return scores[0] if len(scores) == 1 else np.column_stack(scores)
+        scores = _scores(X, np.asarray(self.coef_, float), np.asarray(self.intercept_, float))
+        return scores[:, 0] if n_units == 1 else scores
 
     def predict(self, X: Rows) -> Array:
         scores = self.decision_function(X)
@@ -154,8 +155,9 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         unit.run(self.max_iter or min(epochs, _EPOCHS_BEFORE_TEST))
         if unit.converged:
             return True
-        small = X.shape[0] * X.shape[1] <= _MOST_VALUES_TESTED
-        separable = separability(X, unit.labels).separable if small else None
+        # The test costs about an epoch for each column, and should not outweigh the training.
+        cheap = X.shape[0] * X.shape[1] <= _MOST_VALUES_TESTED and min(X.shape) <= epochs
+        separable = separability(X, unit.labels).separable if cheap else None
         if separable is not False:
             unit.run(epochs)
         return separable
@@ -175,9 +177,34 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return " ".join(sentences)
 
 
+def _scores(X: Rows, weights: Array, biases: Array) -> Array:
+    """A column for each unit. Every score is on the same side of zero as in training."""
+    X = _checked(X, scan=False)
+    values = X.data if is_sparse(X) else X
+    largest = np.maximum(-float(values.min(initial=0)), float(values.max(initial=0)))
+    if not np.isfinite(largest):
+        _checked(X)  # which names the value
+    with np.errstate(over="ignore", invalid="ignore"):
+        if is_sparse(X):
+            scores = X @ weights.T + biases
+        else:
+            scores = np.concatenate([X[rows] @ weights.T for rows in row_blocks(X)]) + biases
+        # A matrix product sums in its own order, which may move a score by this much.
+        sizes = largest * np.abs(weights).sum(axis=1) + np.abs(biases)
+        clear = np.abs(scores) > 2 * (X.shape[1] + 1) * np.finfo(float).eps * sizes
+    if not clear.all():
+        points = _points(X[close := np.flatnonzero(~clear.all(axis=1))])
+        scores[close] = np.column_stack(list(map(points.scores, weights, biases)))
+    return np.asarray(scores)
+
+
 def _points(X: Rows) -> "Points":
     from strate.engine.perceptron import Points
 
-    shape = Architecture((X.shape[1], 1), (), "sigmoid", False, False, np.dtype(np.float64))
-    X = check_inputs(shape, X)
+    X = _checked(X)
     return Points(X if not is_sparse(X) or X.has_sorted_indices else X.sorted_indices())
+
+
+def _checked(X: Rows, *, scan: bool = True) -> Rows:
+    shape = Architecture((X.shape[1], 1), (), "sigmoid", False, False, np.dtype(np.float64))
+    return check_inputs(shape, X, scan=scan, shuffled=False)
