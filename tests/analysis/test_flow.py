@@ -34,3 +34,13 @@ def test_thirty_layers_train_when_normalised_and_residual_and_not_when_plain(see
     assert plain[1] < 0.15
     assert cured[0] > 0.1
     assert cured[1] > 0.9
+
+
+def test_many_rows_give_the_figures_of_one_pass():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(2000, 3)), np.sort(rng.integers(4, size=2000))
+    network = Network([3, 300, 4], output="softmax", dtype="float64")
+    flow, whole = gradient_flow(network, X, y), network.gradients(X, y)
+    assert flow.signal == pytest.approx([np.sqrt(np.mean(a**2)) for a in whole.a])
+    assert flow.delta == pytest.approx([np.sqrt((d**2).sum(axis=1).mean()) for d in whole.deltas])
+    assert flow.weight_gradient == pytest.approx(list(map(np.linalg.norm, whole.weights)))

@@ -8,7 +8,10 @@ from numpy.typing import ArrayLike
 
 from strate.arrays import Array, Rows
 from strate.display import Table
+from strate.inputs import check_examples
 from strate.network import Network
+
+_BLOCK_VALUES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,14 +45,27 @@ class GradientFlow:
 
 def gradient_flow(network: Network, X: Rows, y: ArrayLike) -> GradientFlow:
     """The size of the signal and of the gradient in each layer, on these examples."""
-    seen = network.gradients(X, y)
+    network.require_slopes()
+    X, y, _ = check_examples(network.architecture, X, y)
+    widths = np.array(network.sizes[1:])
+    # A block's activations take no more memory than its gradients do, or than the cache holds.
+    step = max(network.n_parameters, _BLOCK_VALUES) // int(widths.sum())
+    signal, delta = np.zeros((2, len(widths)))
+    sums = [np.zeros(weights.shape) for weights in network.weights]
+    for start in range(0, len(y), step):
+        seen = network.gradients(X[start : start + step], y[start : start + step])
+        signal += [_squares(a) for a in seen.a]
+        delta += [_squares(each) for each in seen.deltas]
+        for total, gradient in zip(sums, seen.weights, strict=True):
+            total += gradient * np.float64(len(seen.a[0]) / len(y))
     return GradientFlow(
-        signal=np.array([_norm(a) / math.sqrt(a.size) for a in seen.a]),
-        delta=np.array([_norm(delta) / math.sqrt(len(delta)) for delta in seen.deltas]),
-        weight_gradient=np.array([_norm(gradient) for gradient in seen.weights]),
+        signal=np.sqrt(signal / len(y) / widths),
+        delta=np.sqrt(delta / len(y)),
+        weight_gradient=np.sqrt([_squares(total) for total in sums]),
     )
 
 
-def _norm(values: Array) -> float:
+def _squares(values: Array) -> float:
     # In float32, the squares of a vanishing gradient would round to zero.
-    return float(np.linalg.norm(values.astype(np.float64)))
+    flat = values.ravel("K").astype(np.float64, copy=False)
+    return float(flat @ flat)

@@ -13,6 +13,7 @@ from strate.arrays import Array, Rows, is_sparse
 from strate.display import Table
 from strate.errors import DataError
 from strate.inputs import as_numbers, check_examples
+from strate.maths import passes
 from strate.network import Network
 
 #: A layer is wrong when it is off by this share of its largest gradient, beyond rounding.
@@ -44,22 +45,28 @@ class _Differences:
     """Central differences of the loss, on a network that is ours to nudge."""
 
     def __init__(self, network: Network, X: Rows, y: Array, l2: float) -> None:
-        self.network, self.X, self.y, self.l2 = network, X, y, l2
-        self.kinked = [i for i, name in enumerate(network.activations) if name in _KINKED]
-        loss = network.loss(X, y, l2=l2)
+        loss, self.layers, self.l2 = network.loss(X, y, l2=l2), network.layers, l2
         if not math.isfinite(loss):
             raise DataError("The loss is not finite here, so it has no gradient to check.")
         #: Generously, how far rounding can move the loss.
         self.rounding = 16 * float(np.finfo(float).eps) * max(loss, 1)
+        X, self.target, self.shares = network._textbook_examples(X, y, None)
+        self.columns = np.unique(X.indices) if is_sparse(X) else slice(None)
+        #: What each layer is given. A nudge changes nothing below its own layer.
+        self.inputs = [X[:, self.columns], *passes.forward(self.layers, X).a]
 
     def gap(self, probe: _Probe, h: float) -> float:
         """How far the claim is from the measured slope; NaN if the step crosses a kink."""
         centre, losses, sides = probe.array[probe.place], [], []
+        above = self.layers[probe.layer :]
+        kinked = [index for index, layer in enumerate(above) if layer.function in _KINKED]
         for value in (centre + h, centre - h):
             probe.array[probe.place] = value
-            losses.append(self.network.loss(self.X, self.y, l2=self.l2))
-            seen = self.network.forward(self.X).u if self.kinked else []
-            sides.append([seen[index] > 0 for index in self.kinked])
+            if probe.layer == 0:  # a few sparse rows leave most of its weights unused
+                above[0] = above[0]._replace(weights=self.layers[0].weights[:, self.columns])
+            seen = passes.forward(above, self.inputs[probe.layer])
+            losses.append(passes.loss(self.layers, seen.z[-1], self.target, self.shares, self.l2))
+            sides.append([seen.u[index] > 0 for index in kinked])
         probe.array[probe.place] = centre
         if not all(map(np.array_equal, *sides)):
             return math.nan
@@ -168,7 +175,7 @@ def check_gradients(
     network.require_slopes()
     steps = _STEPS if h is None else (options.positive("h", h),)
     rng = np.random.default_rng(options.whole("seed", seed, least=0))
-    twin = _in_float64(network)
+    twin = network.copy("float64")
     X, target, _ = check_examples(twin.architecture, X, y)
     rows = _sample(rng, len(target), options.whole("max_rows", max_rows))
     # Your function gets y in the shape that you gave it.
@@ -188,20 +195,6 @@ def check_gradients(
     return GradientCheck(
         errors, scales, wrong, n_checked, n_kinks, twin.n_parameters, len(rows), differences, probes
     )
-
-
-def _in_float64(network: Network) -> Network:
-    twin = Network(
-        network.sizes,
-        activation=network.activations,
-        output=network.output,
-        init="zeros",
-        layer_norm=network.layer_norm,
-        residual=network.residual,
-        dtype="float64",
-    )
-    twin.parameters[:] = network.parameters
-    return twin
 
 
 def _sample(rng: np.random.Generator, count: int, most: int) -> Array:
