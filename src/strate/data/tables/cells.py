@@ -2,8 +2,10 @@
 
 import datetime
 import math
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from decimal import Decimal
+from itertools import count
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -121,7 +123,7 @@ def from_objects(values: Collection[Any]) -> Cells:
         distinct, codes = _factorise(values)
     except TypeError:  # lists and the like
         return from_objects([value if _is_hashable(value) else str(value) for value in values])
-    plain = [value if type(value) is str else _plain(value) for value in distinct]
+    plain = [value if type(value) in (str, float) else _plain(value) for value in distinct]
     numbers = np.array([math.nan if isinstance(value, str) else value for value in plain], float)
     texts = [value if isinstance(value, str) else "" for value in plain]
     return with_texts(numbers[codes], codes, texts)
@@ -137,8 +139,9 @@ def moment_text(seconds: float) -> str:
 
 
 def _factorise(values: Collection[Any]) -> tuple[list[Any], Array]:
-    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-    return list(places), np.fromiter(map(places.__getitem__, values), np.int32, len(values))
+    places: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(places.__getitem__, values), np.int32, len(values))
+    return list(places), codes
 
 
 def _plain(value: Any) -> float | str:

@@ -13,7 +13,7 @@ import numpy as np
 from strate.arrays import Array
 from strate.data.tables.cells import Cells
 from strate.data.tables.gaps import is_gap, may_be_gap
-from strate.data.tables.levels import learn_levels, level_of, nearest, tidy
+from strate.data.tables.levels import LevelIndex, learn_levels, level_of, tidy
 from strate.data.tables.numerals import truth
 
 #: What `match_classes` gives a cell that holds no label.
@@ -48,8 +48,8 @@ def match_classes(cells: Cells, labels: Sequence[str]) -> Array:
     texts, codes = cells.as_texts()
     known, found = list(map(label_of, labels)), list(map(label_of, texts))
     exact = {label: place for spelt in (known, labels) for place, label in enumerate(spelt)}
-    places = []
-    for text, label, near in zip(texts, found, nearest(found, known, gaps=False), strict=True):
+    places, nearest = [], LevelIndex(known, gaps=False).nearest(found)
+    for text, label, near in zip(texts, found, nearest, strict=True):
         missing = may_be_gap(label) if near < 0 else is_gap(label) and label not in _NAMES
         places.append(exact.get(text, exact.get(label, NO_LABEL if missing else near)))
     return np.asarray(np.array([*places, NO_LABEL], np.int32)[codes])

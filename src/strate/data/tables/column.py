@@ -1,6 +1,7 @@
 """What training learnt about one column, and how that column is read from then on."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from strate.arrays import Array
 from strate.data.tables.cells import Cells
 from strate.data.tables.dates import FEATURES
-from strate.data.tables.levels import Level, match_levels
+from strate.data.tables.levels import Level, LevelIndex
 from strate.data.tables.names import listed
 from strate.data.tables.notation import Notation
 from strate.data.tables.parsing import Parsed, parse_moments, parse_numbers, parse_truths
@@ -63,7 +64,12 @@ class Column:
 
     def codes(self, cells: Cells) -> Array:
         """Each cell's place among a category's levels, or -1."""
-        return match_levels(cells, self.levels)
+        return self._index.match(cells)
+
+    @cached_property
+    def _index(self) -> LevelIndex:
+        """Kept, so that the time to read one row does not grow with the levels."""
+        return LevelIndex(self.levels)
 
     def numbers(self, cells: Cells, notation: Notation) -> list[Array]:
         """One array for each of `number_names`."""

@@ -3,8 +3,10 @@
 import datetime
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,10 @@ _MOMENT = re.compile(
     r"(?:(?:t|,?\s+)(?P<clock>\d\d?:[\d:.]+(?:\s*[ap]m)?)"
     r"\s*(?:z|utc|gmt)?(?:(?P<hours>[-+]\d\d):?(?P<minutes>\d\d)?)?)?"
 )
+#: As programs write moments.
+_ISO = re.compile(
+    r"([1-9]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)(?:Z|\+00:00)?", re.A
+)
 _IN_DIGITS = re.compile(r"(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
 _YEAR_MONTH = re.compile(r"((?:19|20)\d\d)[-/](\d\d)")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
@@ -41,6 +47,19 @@ class Moment(NamedTuple):
 
 
 _NO_MOMENT = Moment(math.nan, math.nan)
+
+
+def moment_readings(texts: Sequence[str]) -> Array:
+    """A row for each text, as `parse_moment` gives it. NumPy reads ISO 8601 ten times as fast."""
+    stamps = [match[1] if match else "NaT" for match in map(_ISO.fullmatch, texts)]
+    readings = np.full((len(texts), 2), np.nan)
+    with suppress(ValueError):  # 30 February, or 24:00
+        since = np.array(stamps, "M8[us]") - np.datetime64(0, "us")
+        readings[:] = (since / np.timedelta64(1, "ms")).round()[:, None] / 1000
+    others = np.flatnonzero(np.isnan(readings[:, 0]))
+    moments = chain.from_iterable(parse_moment(texts[place]) for place in others.tolist())
+    readings[others] = np.fromiter(moments, float).reshape(-1, 2)
+    return readings
 
 
 def parse_moment(text: str) -> Moment:

@@ -56,7 +56,7 @@ def understand(name: str, cells: Cells, notation: Notation, *, guess_role: bool 
             return _as_boolean(name, truths)
     parsed = parse_numbers(cells, notation)
     values = _present(parsed)
-    if len(values) == 0 and not parsed.strays and len(parsed.unread) <= 1:
+    if len(values) == 0 and len(parsed.unread) <= 1 and not parsed.strays:
         return Column(name, "left out", "it has no values", len(parsed.values))
     if not is_numeric(parsed):
         return _as_text(name, cells, len(values))
@@ -85,10 +85,10 @@ def understand(name: str, cells: Cells, notation: Notation, *, guess_role: bool 
 
 def is_numeric(parsed: Parsed) -> bool:
     """Whether the texts that did not parse are slips among numbers, and not categories."""
-    values, strays = _present(parsed), parsed.strays
+    if len(values := _present(parsed)) == 0:
+        return False
+    strays = parsed.strays
     n_strays = sum(strays.values())
-    if len(values) == 0 or n_strays == 0:
-        return len(values) > 0
     if n_strays <= len(values) / 9 or (n_strays == 1 and len(values) >= 3):
         return True
     return len(np.unique(values)) >= max(_MANY_VALUES, 4 * len(strays))

@@ -14,6 +14,8 @@ from strate.data.tables.numerals import truth
 
 #: None stands for a gap.
 Level = str | None
+#: What different spellings of a level have in common.
+Key = Callable[[Level], Level]
 
 _NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
 
@@ -42,28 +44,35 @@ def learn_levels(
     return levels, np.array([places.get(level, -1) for level in found], np.int32)[codes]
 
 
-def match_levels(cells: Cells, levels: Sequence[Level]) -> Array:
-    """Each cell's place among the levels, or -1."""
-    texts, codes = cells.as_texts()
-    found = [*map(level_of, texts), *[None] * bool((codes < 0).any())]
-    return np.asarray(np.array(nearest(found, levels), np.int32)[codes])
+class LevelIndex:
+    """Finds levels by their spelling. With `gaps`, one word for a gap can stand for another."""
 
+    def __init__(self, levels: Sequence[Level], *, gaps: bool = True) -> None:
+        self._exact, self._gaps = {level: place for place, level in enumerate(levels)}, gaps
+        self._keyed: dict[Key, dict[Level, int]] = {}
 
-def nearest(found: Sequence[Level], levels: Sequence[Level], *, gaps: bool = True) -> list[int]:
-    """The place of the level that is spelt most like each one found, or -1.
+    def match(self, cells: Cells) -> Array:
+        """Each cell's place among the levels, or -1."""
+        texts, codes = cells.as_texts()
+        found = [*map(level_of, texts), *[None] * bool((codes < 0).any())]
+        return np.asarray(np.array(self.nearest(found), np.int32)[codes])
 
-    With `gaps`, one word for a gap can stand for another.
-    """
-    exact = {level: place for place, level in enumerate(levels)}
-    places = [exact.get(level, -1) for level in found]
-    for key in (_as_word, _loosely):
-        if -1 in places:
-            keyed = {key(level): place for level, place in exact.items()}
-            if not gaps:
+    def nearest(self, found: Sequence[Level]) -> list[int]:
+        """The place of the level that is spelt most like each one found, or -1."""
+        places = [self._exact.get(level, -1) for level in found]
+        for key in (_as_word, _loosely):
+            if -1 in places:
+                keyed, pairs = self._by(key), zip(found, places, strict=True)
+                places = [keyed.get(key(level), -1) if at < 0 else at for level, at in pairs]
+        return places
+
+    def _by(self, key: Key) -> dict[Level, int]:
+        if key not in self._keyed:
+            keyed = {key(level): place for level, place in self._exact.items()}
+            if not self._gaps:
                 keyed.pop(None, None)
-            pairs = zip(found, places, strict=True)
-            places = [keyed.get(key(level), -1) if at < 0 else at for level, at in pairs]
-    return places
+            self._keyed[key] = keyed
+        return self._keyed[key]
 
 
 def _respelt(found: list[Level], counts: list[int]) -> list[Level]:

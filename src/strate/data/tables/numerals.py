@@ -43,7 +43,8 @@ _NO_NUMERAL = Numeral(math.nan, math.nan)
 
 def parse_numeral(text: str) -> Numeral:
     # A leading apostrophe is how spreadsheets mark a number stored as text.
-    text = text.strip().removeprefix("'").translate(_TO_ASCII)
+    text = text.strip().removeprefix("'")
+    text = text if text.isascii() else text.translate(_TO_ASCII)
     if len(text) > _LONGEST:
         return _NO_NUMERAL
     if not (match := _NUMERAL.fullmatch(text)):

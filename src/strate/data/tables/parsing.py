@@ -9,7 +9,7 @@ import numpy as np
 
 from strate.arrays import Array
 from strate.data.tables.cells import Cells, moment_text, number_text
-from strate.data.tables.dates import counted_moments, parse_moment
+from strate.data.tables.dates import counted_moments, moment_readings
 from strate.data.tables.gaps import may_be_gap
 from strate.data.tables.names import quoted
 from strate.data.tables.notation import DATE_ORDERS, DECIMALS, Notation, votes
@@ -51,14 +51,13 @@ def parse_numbers(
         numbers = np.where(np.isinf(numbers), np.nan, numbers)
     if not cells.texts:
         return Parsed(numbers, {}, {})
-    numerals = [parse_numeral(text) for text in cells.texts]
-    readings = np.array([numeral[:2] for numeral in numerals])
-    units = Counter(numeral.unit for numeral in numerals if numeral.unit)
+    with_point, with_comma, written = zip(*map(parse_numeral, cells.texts), strict=True)
+    readings, units = np.column_stack([with_point, with_comma]), Counter(filter(None, written))
     if unit is None:
         # "1st" and "12b" are not measurements: a unit is what most texts end with.
         unit = next((u for u, count in units.most_common(1) if _is_unit(count, units)), "")
     if units:
-        readings[[numeral.unit not in ("", unit) for numeral in numerals]] = np.nan
+        readings[[each not in ("", unit) for each in written]] = np.nan
     readings[np.isinf(readings)] = np.nan
     decimal, learnt, doubt = notation.decimal, {}, ""
     support = votes(readings) + notation.cast_votes(cells)
@@ -93,7 +92,7 @@ def parse_moments(
     seconds = cells.numbers if cells.dated else counted_moments(cells.numbers)
     if not cells.texts:
         return Parsed(seconds, {}, {})
-    readings = np.array([parse_moment(text) for text in cells.texts])
+    readings = moment_readings(cells.texts)
     counts = [float(text) if text.strip().isdecimal() else math.nan for text in cells.texts]
     readings = np.fmin(readings, counted_moments(np.array(counts))[:, None])
     support = votes(readings)
@@ -131,8 +130,9 @@ def _chosen(readings: Array, side: int) -> Array:
 
 
 def _unread(cells: Cells, per_text: Array) -> dict[str, int]:
-    unread: Counter[str] = Counter()
-    counts = cells.counts()
-    for place in np.flatnonzero(np.isnan(per_text)).tolist():
-        unread[cells.texts[place].strip()] += int(counts[place])
-    return dict(sorted(unread.items(), key=lambda item: (-item[1], item[0])))
+    unread: dict[str, int] = {}
+    places = np.flatnonzero(np.isnan(per_text))
+    for place, count in zip(places.tolist(), cells.counts()[places].tolist(), strict=True):
+        text = cells.texts[place].strip()
+        unread[text] = unread.get(text, 0) + count
+    return {x: unread[x] for x in sorted(sorted(unread), key=unread.__getitem__, reverse=True)}
