@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from strate.arrays import Array
+from strate.display import counted
 from strate.errors import DataError
 from strate.inputs import as_numbers, check_finite
 
@@ -67,7 +68,7 @@ def make_part(name: str, X: Array, y: Array | None, *, pixels: bool = False) -> 
         return Part(name, X, None, pixels)
     if y.shape[:1] != (len(X),) or y.ndim > 2 or y.size == 0:
         raise DataError(
-            f"In {name}, there are {len(X):,} rows of inputs, but the targets have shape "
+            f"In {name}, {counted(len(X), 'row')} of inputs came with targets of shape "
             f"{y.shape}. Each row needs one target, or one row of them."
         )
     if y.dtype.kind == "S":

@@ -74,7 +74,7 @@ class Standardisation:
         divisor = np.where(self.spread > 0, self.spread, np.inf)
         with np.errstate(over="ignore", invalid="ignore"):  # the network refuses what overflows
             for rows in row_blocks(X):
-                scaled[rows] = (X[rows] - self.centre) / divisor
+                np.divide(X[rows] - self.centre, divisor, out=scaled[rows])
         return scaled
 
     def invert(self, scaled: Array) -> Array:

@@ -1,6 +1,7 @@
 """Whether a value from a file has the type that its place asks for."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -23,10 +24,15 @@ def check_array(name: str, array: Any, kinds: str, shape: tuple[int, ...]) -> No
         raise ValueError(f"its {name} is not finite.")
 
 
-def _conforms(value: Any, annotation: Any) -> bool:
-    origin, parts = get_origin(annotation) or annotation, get_args(annotation)
+@cache
+def _taken_apart(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
+    origin = get_origin(annotation) or annotation
     origin = getattr(origin, "__value__", origin)  # an alias made by `type`, as NDArray may be
-    origin = get_origin(origin) or origin
+    return get_origin(origin) or origin, get_args(annotation)
+
+
+def _conforms(value: Any, annotation: Any) -> bool:
+    origin, parts = _taken_apart(annotation)
     if origin in (Union, UnionType):
         return any(_conforms(value, part) for part in parts)
     if origin is Literal:
