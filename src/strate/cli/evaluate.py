@@ -2,11 +2,12 @@
 
 import typer
 
-from strate.cli import terminal
+from strate.cli import signals, terminal
 from strate.cli.arguments import Data, Json, ModelFile, PartName, Report, Threads, check_outputs
 from strate.cli.tables import flags as table_flags
 
 
+@signals.handled()
 def evaluate(
     context: typer.Context,
     model_file: ModelFile,

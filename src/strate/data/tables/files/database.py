@@ -36,7 +36,12 @@ def database(threads: int) -> Iterator[Database]:
         # Left to itself, it would load a whole row group to read a few of its rows.
         connection.execute("SET disable_parquet_prefetching = true")
         connection.execute("SET parquet_metadata_cache = true")
-        yield Database(connection, Path(folder))
+        try:
+            yield Database(connection, Path(folder))
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
 
 
 def literal(path: Path) -> str:

@@ -79,6 +79,8 @@ class Survey:
         if column.kind == "date":  # a sample's ranges would clip the other rows
             return replace(column, ranges={x: [-np.inf, np.inf] for x in column.ranges})
         tally = self.tallies[column.name]
+        if not column.used:
+            return replace(column, gaps=tally.n_rows - tally.n_numbers - tally.n_texts)
         if column.kind != "category" or tally.is_complete:
             return column
         return replace(

@@ -17,7 +17,7 @@ from strate.data.tables.streams.budget import Budget
 from strate.estimators.tables import recipe
 from strate.estimators.tables.encoding import count_levels
 
-_VALIDATION_CELLS, _FEWEST_TO_VALIDATE = 2_000_000, 500
+_VALIDATION_CELLS, _FEWEST_TO_VALIDATE = 2_000_000, 1000
 
 
 class _Piece(NamedTuple):
@@ -44,8 +44,8 @@ class Stock:
         self.schema, self.classes, self.budget = schema, classes, budget
         self.n_levels = [len(levels) for levels in schema.levels]
         n_numbers = len(schema.number_names)
-        most = max(_FEWEST_TO_VALIDATE, _VALIDATION_CELLS // (n_numbers + len(self.n_levels)))
-        most = min(most, recipe.LARGEST_FOLD)
+        width = n_numbers + len(self.n_levels) + (1 if classes is None else len(classes))
+        most = min(recipe.LARGEST_FOLD, max(_FEWEST_TO_VALIDATE, _VALIDATION_CELLS // width))
         self._validation_share = min(recipe.STREAMED_FOLD, most / n_expected)
         #: All that were added, and those of them that are not kept for validation.
         self.n_rows = self.n_stored = 0
