@@ -3,6 +3,7 @@
 import argparse
 import runpy
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -28,11 +29,13 @@ class Suite(NamedTuple):
     jobs: dict[str, Job]
     #: Timed turns of each library, after one to warm up.
     rounds: int = 3
+    #: Jobs that run only when they or their suite are named.
+    on_request: Collection[str] = ()
 
 
 INTERFACES = {
     "startup": Suite(startup, startup.JOBS),
-    "command": Suite(command, command.JOBS, rounds=1),
+    "command": Suite(command, command.JOBS, rounds=1, on_request=command.ON_REQUEST),
     "fitting": Suite(fitting, fitting.JOBS),
     "perceptron": Suite(perceptron, perceptron.JOBS),
     "frames": Suite(frames, frames.JOBS),
@@ -97,12 +100,13 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    wanted = set(arguments.names or SUITES)
-    if "interfaces" in wanted:
-        wanted.update(INTERFACES)
+    wanted = set(arguments.names)
+    implied = INTERFACES if "interfaces" in wanted else {} if wanted else SUITES
+    for suite in implied.values():
+        wanted.update(suite.jobs.keys() - suite.on_request)
 
     print(f"Peak of all cores: {peak.flops_per_second('float32') / 1e9:.0f} GFLOP/s in float32")
-    for suite, (module, all_jobs, rounds) in SUITES.items():
+    for suite, (module, all_jobs, rounds, _) in SUITES.items():
         jobs = {name: job for name, job in all_jobs.items() if wanted & {suite, name}}
         if not jobs:
             continue

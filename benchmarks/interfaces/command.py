@@ -20,6 +20,8 @@ from benchmarks.interfaces.processes import python
 
 _KINDS = [f"{step}-{form}" for form in ("npz", "csv") for step in ("train", "predict", "evaluate")]
 JOBS = {name: Job(BOTH) for name in sized(*_KINDS)}
+#: At either size these are mostly start-up, so by default each step has one size.
+ON_REQUEST = ["predict-npz-small", "predict-csv-small", "evaluate-npz-large", "evaluate-csv-large"]
 _EPOCHS = {"small": 100, "large": 10}
 _SCRIPT = Path(__file__).with_name("script.py")
 
