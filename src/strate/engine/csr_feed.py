@@ -6,6 +6,7 @@ from strate.arrays import Array, Rows, address
 from strate.engine.feeds import Destination, weight_tensor
 from strate.engine.kernels import batches, sparse
 from strate.engine.kernels.common import Finisher, Matrix
+from strate.engine.kernels.tiles import WORD
 from strate.engine.layout import PlacedLayer, Tensor, splits_by_columns
 from strate.engine.plan import Plan
 from strate.engine.products import (
@@ -55,6 +56,7 @@ class CsrFeed:
         for part, share in tensor.shares.items():
             begins, ends = (plan.allocate(n_in, np.int64) for _ in range(2))
             lists = sparse.Lists(begins, ends, plan.allocate(room, np.int32), plan.allocate(room))
+            lists.marks = plan.allocate(-(-n_in // WORD), np.int64)
             plan.add(part, sparse.regroup, sparse.Regrouping(self._sums.left, lists, n_in), share)
             product = csr_product(
                 plan,

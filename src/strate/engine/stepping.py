@@ -3,6 +3,7 @@
 import os
 import weakref
 from collections import deque
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -101,11 +102,13 @@ def borrow(owner: object, design: Design, store: Parameters, X: Rows) -> Steppin
     """A program that reads X, for `owner` alone as long as it lives."""
     if design.intake.form == "csr":  # its program is made for the very data
         return Stepping(design, store, X)
-    try:
+    stepping = None
+    with suppress(IndexError):  # asking first would race with other threads
         stepping = _shelf(design).pop()
-        stepping.start_again(X)
-    except IndexError:
+    if stepping is None:
         stepping = Stepping(design, store, X)
+    else:
+        stepping.start_again(X)
     if stepping.n_bytes <= _BYTES_KEPT:
         weakref.finalize(owner, stepping.shelve, design).atexit = False
     return stepping

@@ -4,7 +4,7 @@ import numpy as np
 
 from strate.engine.kernels.common import Block, Matrix, Round
 from strate.engine.kernels.tiles import WORD
-from strate.engine.language.bits import mark_nonzeros, transpose_bits
+from strate.engine.language.bits import lowest_bit, mark_nonzeros, transpose_bits
 from strate.engine.language.compiler import inline, kernel
 from strate.engine.language.pointers import Integers, as_pointer, present
 from strate.engine.language.structs import struct
@@ -26,6 +26,16 @@ def mark_row(op: Marking, row: int) -> None:
         marks[word] = mark_nonzeros(values + word * WORD)
     if op.n_columns % WORD:
         marks[op.n_words - 1] &= (1 << op.n_columns % WORD) - 1
+
+
+@inline
+def next_marked(marks: Integers, start: int, end: int) -> int:
+    """The first bit that is set from `start` on, or `end` if there is none before it."""
+    for word in range(start // WORD, (end + WORD - 1) // WORD):
+        later = marks[word] & (-1 << max(0, start - word * WORD))
+        if later:
+            return min(word * WORD + lowest_bit(later), end)
+    return end
 
 
 @kernel

@@ -1,8 +1,9 @@
 """Products with CSR input, which cost its non-zeros and not its width."""
 
 from strate.engine.kernels.common import Block, Finisher, Matrix, Round, locate, new_block
+from strate.engine.kernels.marks import next_marked
 from strate.engine.kernels.products import STRIP_ROWS
-from strate.engine.kernels.tiles import WIDEST
+from strate.engine.kernels.tiles import WIDEST, WORD
 from strate.engine.language.compiler import Kernel, kernel
 from strate.engine.language.pointers import Indices, Integers, Reals
 from strate.engine.language.structs import call, struct
@@ -18,6 +19,8 @@ class Lists:
     ends: Integers
     indices: Indices
     values: Reals
+    #: Optional: a bit for each row, set unless it is empty.
+    marks: Integers = 0
 
 
 @struct
@@ -29,19 +32,23 @@ class Regrouping:
 
 @kernel
 def regroup(op: Regrouping, round: Round, share: Block) -> None:
-    """List the round's non-zeros column by column: a counting sort."""
+    """List the round's non-zeros column by column: a counting sort, over the columns in use."""
     columns, values = op.by_row.indices, op.by_row.values
-    begins, ends = op.by_column.begins, op.by_column.ends
-    for column in range(op.n_columns):
-        ends[column] = 0
+    begins, ends, marks = op.by_column.begins, op.by_column.ends, op.by_column.marks
+    column = next_marked(marks, 0, op.n_columns)
+    while column < op.n_columns:  # the last round's
+        begins[column] = ends[column] = 0
+        marks[column // WORD] &= marks[column // WORD] - 1
+        column = next_marked(marks, column, op.n_columns)
     for row in range(round.rows):
         for place in range(op.by_row.begins[row], op.by_row.ends[row]):
             ends[columns[place]] += 1
-    total = 0
-    for column in range(op.n_columns):
+            marks[columns[place] // WORD] |= 1 << columns[place] % WORD
+    total, column = 0, next_marked(marks, 0, op.n_columns)
+    while column < op.n_columns:
         count = ends[column]
         begins[column] = ends[column] = total
-        total += count
+        total, column = total + count, next_marked(marks, column + 1, op.n_columns)
     rows, regrouped = op.by_column.indices, op.by_column.values
     for row in range(round.rows):
         for place in range(op.by_row.begins[row], op.by_row.ends[row]):
@@ -92,12 +99,13 @@ def multiply_sparse(op: SparseProduct, round: Round, share: Block) -> None:
         strip.stride = strip.columns = min(op.panel, last_column - strip.column)
         row, last_row = share.row, share.row + share.rows
         while row < last_row:
+            if skips:
+                row = next_marked(op.left.marks, row, last_row)
             first, limit = row, min(row + STRIP_ROWS // 3, last_row)
             while row < limit and not (skips and begins[row] == ends[row]):
                 row += 1
             if row == first:
-                row += 1
-                continue
+                break
             strip.row, strip.rows = first, row - first
             call(op.row_kernels[strip.columns // lanes(op) - 1], (op, strip))
             call(op.finisher.kernel, (op.finisher.operands, round, strip))
