@@ -194,3 +194,16 @@ def test_prediction_names_a_value_that_is_not_finite(cell):
 def test_a_training_too_short_to_pay_for_the_test_of_separability_points_to_it():
     with pytest.warns(ConvergenceWarning, match=r"strate.separability\(X, y\) tells"):
         Perceptron(max_iter=3).fit(*separable(0))
+
+
+@may_not_converge
+def test_units_that_train_together_are_those_that_train_alone_and_all_answer_ctrl_c():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(6000, 90)), rng.integers(3, size=6000)
+    model = Perceptron(max_iter=3).fit(X, y)
+    alone = [Perceptron(max_iter=3).fit(X, y == label).coef_[0] for label in range(3)]
+    np.testing.assert_array_equal(model.coef_, alone)
+    np.testing.assert_allclose(model.decision_function(X), X @ model.coef_.T + model.intercept_)
+    threading.Timer(0.5, _thread.interrupt_main).start()
+    with pytest.warns(InterruptedWarning):
+        assert Perceptron(max_iter=10**15).fit(X, y).n_corrections_ > 0

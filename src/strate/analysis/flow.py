@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from strate.arrays import Array, Rows
 from strate.display import Table
+from strate.engine.blas import single_threaded_blas
 from strate.inputs import check_examples
 from strate.network import Network
 
@@ -43,6 +44,7 @@ class GradientFlow:
         ).as_text()
 
 
+@single_threaded_blas()
 def gradient_flow(network: Network, X: Rows, y: ArrayLike) -> GradientFlow:
     """The size of the signal and of the gradient in each layer, on these examples."""
     network.require_slopes()

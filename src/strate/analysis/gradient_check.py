@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from strate import options
 from strate.arrays import Array, Rows, is_sparse
 from strate.display import Table
+from strate.engine.blas import single_threaded_blas
 from strate.errors import DataError
 from strate.inputs import as_numbers, check_examples
 from strate.maths import passes
@@ -119,6 +120,7 @@ class GradientCheck:
         """The wrong layer nearest the output, counted from 1: those before it inherit its δ."""
         return int(np.flatnonzero(self.wrong)[-1]) + 1 if self.wrong.any() else None
 
+    @single_threaded_blas()
     def curve(self, steps: Iterable[float] = _CURVE_STEPS) -> ErrorCurve:
         """The largest gap at each step h. It falls as h², until rounding makes it rise."""
         sizes = [options.positive("Each step", h) for h in steps]
@@ -147,6 +149,7 @@ class GradientCheck:
         )
 
 
+@single_threaded_blas()
 def check_gradients(
     network: Network,
     X: Rows,

@@ -1,7 +1,10 @@
 """Rosenblatt's perceptron."""
 
+import threading
 import warnings
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterable
+from concurrent.futures import wait
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,6 +17,8 @@ from strate import options
 from strate.analysis.separability import separability
 from strate.arrays import Array, Rows, is_sparse
 from strate.data.dataset import row_blocks
+from strate.engine.blas import single_threaded_blas
+from strate.engine.threads import lend, thread_count
 from strate.errors import DataError, InterruptedWarning
 from strate.estimators.rows import all_or_nothing, read_rows
 from strate.inputs import check_inputs
@@ -23,12 +28,16 @@ from strate.parameters import Architecture
 if TYPE_CHECKING:
     from strate.engine.perceptron import Learner, Points
 
+T = TypeVar("T")
+
 #: With no `max_iter`, a unit may read this many values: about a second's work.
 _DEFAULT_WORK = 1_000_000_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 10, 1_000_000
 #: After this many epochs, it is worth asking whether more can help.
 _EPOCHS_BEFORE_TEST = 1_000
 _MOST_VALUES_TESTED = 200_000
+#: A pass over fewer values is not worth a second thread.
+_SHARED_WORK = 500_000
 _ADVICE = {
     False: "No hyperplane separates {}, so no number of epochs will: add features, or use "
     "MLPClassifier.",
@@ -101,8 +110,14 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Learner(points, labels == positive, theta, rate, seed)
             for positive, theta in zip(positives, thetas, strict=True)
         ]
+        verdicts: dict[Learner, bool | None] = {}
+
+        def learn(unit: Learner, stop: threading.Event) -> None:
+            verdicts[unit] = self._learn(unit, X, points, stop)
+
         try:
-            separable = [self._learn(unit, X, points.work) for unit in units]
+            _share(learn, units, points.work)
+            separable = [verdicts[unit] for unit in units]
         except KeyboardInterrupt:
             separable = []
         if not np.isfinite(_scores(X, thetas[:, :-1], thetas[:, -1])).all():
@@ -149,17 +164,26 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.sparse = True
         return tags
 
-    def _learn(self, unit: "Learner", X: Rows, work: int) -> bool | None:
+    def _learn(
+        self, unit: "Learner", X: Rows, points: "Points", stop: threading.Event
+    ) -> bool | None:
         """Train one unit, and say whether its rows are separable, if that is known."""
-        epochs = self.max_iter or min(max(_DEFAULT_WORK // work, _FEWEST_EPOCHS), _MOST_EPOCHS)
-        unit.run(self.max_iter or min(epochs, _EPOCHS_BEFORE_TEST))
+
+        def run(last_epoch: int) -> None:
+            spell = max(1, points.rows_per_call // points.n_rows)
+            while not (unit.converged or stop.is_set()) and len(unit.mistakes) < last_epoch:
+                unit.run(min(last_epoch, len(unit.mistakes) + spell))
+
+        affordable = min(max(_DEFAULT_WORK // points.work, _FEWEST_EPOCHS), _MOST_EPOCHS)
+        epochs = self.max_iter or affordable
+        run(self.max_iter or min(epochs, _EPOCHS_BEFORE_TEST))
         if unit.converged:
             return True
         # The test costs about an epoch for each column, and should not outweigh the training.
         cheap = X.shape[0] * X.shape[1] <= _MOST_VALUES_TESTED and min(X.shape) <= epochs
         separable = separability(X, unit.labels).separable if cheap else None
         if separable is not False:
-            unit.run(epochs)
+            run(epochs)
         return separable
 
     def _why_not(self, units: list["Learner"], separable: list[bool | None]) -> str:
@@ -185,10 +209,7 @@ def _scores(X: Rows, weights: Array, biases: Array) -> Array:
     if not np.isfinite(largest):
         _checked(X)  # which names the value
     with np.errstate(over="ignore", invalid="ignore"):
-        if is_sparse(X):
-            scores = X @ weights.T + biases
-        else:
-            scores = np.concatenate([X[rows] @ weights.T for rows in row_blocks(X)]) + biases
+        scores = (X @ weights.T if is_sparse(X) else _product(X, weights)) + biases
         # A matrix product sums in its own order, which may move a score by this much.
         sizes = largest * np.abs(weights).sum(axis=1) + np.abs(biases)
         clear = np.abs(scores) > 2 * (X.shape[1] + 1) * np.finfo(float).eps * sizes
@@ -196,6 +217,40 @@ def _scores(X: Rows, weights: Array, biases: Array) -> Array:
         points = _points(X[close := np.flatnonzero(~clear.all(axis=1))])
         scores[close] = np.column_stack(list(map(points.scores, weights, biases)))
     return np.asarray(scores)
+
+
+@single_threaded_blas()  # its threads would meet after each block, at great cost on busy cores
+def _product(X: Array, weights: Array) -> Array:
+    """In blocks, so that there is no float64 copy of all of X."""
+    product = np.empty((len(X), len(weights)))
+
+    def multiply(rows: slice, _: threading.Event) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            product[rows] = X[rows] @ weights.T
+
+    _share(multiply, row_blocks(X), X.size)
+    return product
+
+
+def _share(task: Callable[[T, threading.Event], None], items: Iterable[T], work: int) -> None:
+    """Do the task on each item. After an error or Ctrl-C, the event tells the others to stop."""
+    waiting, stop = iter(list(items)), threading.Event()
+
+    def take_items() -> None:
+        for item in waiting:
+            if not stop.is_set():
+                task(item, stop)
+
+    n_helpers = thread_count(None) - 1 if work >= _SHARED_WORK else 0
+    helpers = [lend(take_items) for _ in range(n_helpers)]
+    try:
+        take_items()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    finally:
+        stop.set()
+        wait([helper for helper in helpers if not helper.cancel()])
 
 
 def _points(X: Rows) -> "Points":
