@@ -34,15 +34,15 @@ class Suite(NamedTuple):
 
 
 INTERFACES = {
-    "startup": Suite(startup, startup.JOBS),
+    "startup": Suite(startup, startup.JOBS, rounds=2),
     "command": Suite(command, command.JOBS, rounds=1, on_request=command.ON_REQUEST),
-    "fitting": Suite(fitting, fitting.JOBS),
+    "fitting": Suite(fitting, fitting.JOBS, rounds=1),
     "perceptron": Suite(perceptron, perceptron.JOBS),
     "frames": Suite(frames, frames.JOBS),
     "analysis": Suite(analysis, analysis.JOBS),
-    "files": Suite(files, files.JOBS),
+    "files": Suite(files, files.JOBS, rounds=1),
     "storage": Suite(storage, storage.JOBS),
-    "lessons": Suite(lessons, lessons.JOBS, rounds=1),
+    "lessons": Suite(lessons, lessons.JOBS, rounds=1, on_request=["lesson-all"]),
 }
 SUITES = {
     "headline": Suite(training, training.HEADLINE),
