@@ -177,7 +177,7 @@ class Network:
 
     def loss(self, X: Rows, y: ArrayLike, *, l2: float = 0.0, sample_weight: Any = None) -> float:
         """The mean loss over the rows, plus `l2 * sum(W**2)`."""
-        X, target, shares = self._textbook_examples(X, y, sample_weight)
+        X, target, shares = self.textbook_examples(X, y, sample_weight)
         z = passes.forward(self.layers, X).z[-1]
         return passes.loss(self.layers, z, target, shares, options.non_negative("l2", l2))
 
@@ -186,7 +186,7 @@ class Network:
     ) -> passes.Gradients:
         """Backpropagation: each layer's `z`, `a` and `deltas`, and the gradients of `loss`."""
         self.require_slopes()
-        X, target, shares = self._textbook_examples(X, y, sample_weight)
+        X, target, shares = self.textbook_examples(X, y, sample_weight)
         return passes.backward(self.layers, X, target, shares, options.non_negative("l2", l2))
 
     def outputs(self, X: Rows, *, threads: int | None = None) -> Array:
@@ -278,7 +278,8 @@ class Network:
     def _cast(self, X: Rows) -> Rows:
         return X.astype(self.dtype, copy=False)
 
-    def _textbook_examples(self, X: Rows, y: Any, sample_weight: Any) -> tuple[Rows, Array, Array]:
+    def textbook_examples(self, X: Rows, y: Any, sample_weight: Any) -> tuple[Rows, Array, Array]:
+        """Checked inputs, a target for each output unit, and each row's share in the mean."""
         X, target, weights = check_examples(self.architecture, X, y, sample_weight)
         if self.output == "softmax":
             target = (target[:, None] == np.arange(self.sizes[-1])).astype(self.dtype)

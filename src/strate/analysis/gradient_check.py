@@ -51,7 +51,7 @@ class _Differences:
             raise DataError("The loss is not finite here, so it has no gradient to check.")
         #: Generously, how far rounding can move the loss.
         self.rounding = 16 * float(np.finfo(float).eps) * max(loss, 1)
-        X, self.target, self.shares = network._textbook_examples(X, y, None)
+        X, self.target, self.shares = network.textbook_examples(X, y, None)
         self.columns = np.unique(X.indices) if is_sparse(X) else slice(None)
         #: What each layer is given. A nudge changes nothing below its own layer.
         self.inputs = [X[:, self.columns], *passes.forward(self.layers, X).a]

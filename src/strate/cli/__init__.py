@@ -3,6 +3,8 @@
 Each subcommand imports its machinery when it runs, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -44,6 +46,10 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # the process is the command's own
+        # Sweeping the libraries' objects, as they load and at exit, takes a fifth of a short run.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="strate")
     except DivergenceError as error:

@@ -1,17 +1,19 @@
 """How many threads to use, and the pool that lends them."""
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from threading import Event
 from typing import TypeVar
 
 from strate import options
 from strate.arrays import Array
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 _LIMIT: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -40,19 +42,33 @@ def thread_count(wanted: int | None) -> int:
     return min(int(share), cores) if share.isdigit() and int(share) else cores
 
 
+def share_out(task: Callable[[T, Event], R], items: Iterable[T], most_helpers: int) -> list[R]:
+    """The task's result for each item, in no fixed order, with the threads sharing the items.
+
+    After an error or Ctrl-C, the event tells the tasks that are under way to stop.
+    """
+    waiting, stop = iter(list(items)), Event()
+
+    def work() -> list[R]:
+        return [task(item, stop) for item in waiting if not stop.is_set()]
+
+    helpers = [lend(work) for _ in range(min(thread_count(None) - 1, most_helpers))]
+    try:
+        results = work()
+        # A helper that is still queued behind another training is no longer needed.
+        return results + [x for helper in helpers if not helper.cancel() for x in helper.result()]
+    finally:
+        stop.set()
+        wait([helper for helper in helpers if not helper.cancel()])
+
+
 def map_slices(function: Callable[[Array], T], array: Array, slice_bytes: int) -> list[T]:
-    """`function` of each slice of rows, in no fixed order, shared between the threads."""
+    """`function` of each slice of rows, in no fixed order."""
     rows = max(1, slice_bytes * len(array) // array.nbytes)
-    starts = iter(range(0, len(array), rows))
-
-    def work() -> list[T]:
-        return [function(array[start : start + rows]) for start in starts]
-
-    n_helpers = min(thread_count(None) - 1, len(array) // rows // 8)
-    helpers = [lend(work) for _ in range(n_helpers)]
-    results = work()
-    # A helper that is still queued behind another training is no longer needed.
-    return results + [each for helper in helpers if not helper.cancel() for each in helper.result()]
+    starts = range(0, len(array), rows)
+    return share_out(
+        lambda start, _: function(array[start : start + rows]), starts, len(starts) // 8
+    )
 
 
 def lend(task: Callable[[], T]) -> Future[T]:

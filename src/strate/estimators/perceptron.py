@@ -2,9 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterable
-from concurrent.futures import wait
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -18,7 +16,7 @@ from strate.analysis.separability import separability
 from strate.arrays import Array, Rows, is_sparse
 from strate.data.dataset import row_blocks
 from strate.engine.blas import single_threaded_blas
-from strate.engine.threads import lend, thread_count
+from strate.engine.threads import share_out
 from strate.errors import DataError, InterruptedWarning
 from strate.estimators.rows import all_or_nothing, read_rows
 from strate.inputs import check_inputs
@@ -28,15 +26,13 @@ from strate.parameters import Architecture
 if TYPE_CHECKING:
     from strate.engine.perceptron import Learner, Points
 
-T = TypeVar("T")
-
 #: With no `max_iter`, a unit may read this many values: about a second's work.
 _DEFAULT_WORK = 1_000_000_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 10, 1_000_000
 #: After this many epochs, it is worth asking whether more can help.
 _EPOCHS_BEFORE_TEST = 1_000
 _MOST_VALUES_TESTED = 200_000
-#: A pass over fewer values is not worth a second thread.
+#: The values in a pass that make another thread worth its while.
 _SHARED_WORK = 500_000
 _ADVICE = {
     False: "No hyperplane separates {}, so no number of epochs will: add features, or use "
@@ -116,7 +112,7 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             verdicts[unit] = self._learn(unit, X, points, stop)
 
         try:
-            _share(learn, units, points.work)
+            share_out(learn, units, points.work // _SHARED_WORK)
             separable = [verdicts[unit] for unit in units]
         except KeyboardInterrupt:
             separable = []
@@ -228,29 +224,8 @@ def _product(X: Array, weights: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
             product[rows] = X[rows] @ weights.T
 
-    _share(multiply, row_blocks(X), X.size)
+    share_out(multiply, row_blocks(X), X.size // _SHARED_WORK)
     return product
-
-
-def _share(task: Callable[[T, threading.Event], None], items: Iterable[T], work: int) -> None:
-    """Do the task on each item. After an error or Ctrl-C, the event tells the others to stop."""
-    waiting, stop = iter(list(items)), threading.Event()
-
-    def take_items() -> None:
-        for item in waiting:
-            if not stop.is_set():
-                task(item, stop)
-
-    n_helpers = thread_count(None) - 1 if work >= _SHARED_WORK else 0
-    helpers = [lend(take_items) for _ in range(n_helpers)]
-    try:
-        take_items()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
-    finally:
-        stop.set()
-        wait([helper for helper in helpers if not helper.cancel()])
 
 
 def _points(X: Rows) -> "Points":
