@@ -1,7 +1,6 @@
 """One run of `strate train`, or the best of a sweep, and the account of it."""
 
 import math
-import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from strate.cli.diagnosing import find_faults
 from strate.cli.problem import Problem, examples
 from strate.cli.scoring import Score, check_fit, score
 from strate.display import Table, counted
-from strate.errors import DivergenceError, InterruptedWarning
+from strate.errors import DivergenceError
 from strate.model import Model
 from strate.storage.networks import describe
 from strate.training import History, train
@@ -110,8 +109,7 @@ def fit(
     )
     X, y = examples(model, problem.training)
     validation = examples(model, problem.validation) if problem.validation else None
-    with warnings.catch_warnings(), terminal.epoch_progress(settings["epochs"]) as show:
-        warnings.simplefilter("ignore", InterruptedWarning)  # the command says so in its own words
+    with terminal.warnings_as_notes(), terminal.epoch_progress(settings["epochs"]) as show:
         try:
             history = train(
                 model.network,

@@ -45,6 +45,9 @@ ClipNorm = Annotated[float | None, of_training("The largest norm of a gradient."
 Patience = Annotated[
     int | None, of_training("Stop after this many epochs without gain; keep the best.", min=1)
 ]
+Precision = Annotated[
+    str | None, of_training("bfloat16: less exact, and quicker on a CPU made for it.")
+]
 Checkpoint = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Keep progress here. The same command again resumes."),
@@ -52,7 +55,7 @@ Checkpoint = Annotated[
 
 _AS_THEY_ARE = (
     *("optimizer", "learning_rate", "epochs", "momentum", "nesterov", "weight_decay"),
-    *("l2", "dropout", "clip_norm", "patience", "seed"),
+    *("l2", "dropout", "clip_norm", "patience", "seed", "precision"),
 )
 
 

@@ -53,6 +53,7 @@ def sweep(
     nesterov: flags.Nesterov = False,
     clip_norm: flags.ClipNorm = None,
     patience: flags.Patience = None,
+    precision: flags.Precision = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Runs at a time. By default, one per core.")
     ] = None,

@@ -1,6 +1,5 @@
 """The runs of `strate sweep`."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,6 @@ from strate.cli import recipe, terminal
 from strate.cli.fitting import Run, conclude
 from strate.cli.problem import Problem, examples
 from strate.cli.scoring import check_fit
-from strate.errors import InterruptedWarning
 from strate.training.sweep import sweep
 
 #: Multiples of the usual learning rate, to try when no flag has several values.
@@ -41,8 +39,7 @@ def fit_best(
         varied = {"learning_rate": given.get("learning_rate", around)}
 
     training = examples(model, problem.training)
-    with warnings.catch_warnings(), terminal.trial_progress(varied) as show:
-        warnings.simplefilter("ignore", InterruptedWarning)  # the command says so in its own words
+    with terminal.warnings_as_notes(), terminal.trial_progress(varied) as show:
         result = sweep(
             model.network,
             *training,

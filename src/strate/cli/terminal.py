@@ -3,11 +3,13 @@
 import json
 import math
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from strate.display import printable, shown
+from strate.errors import InterruptedWarning
 
 if TYPE_CHECKING:
     from strate.training import History
@@ -21,6 +23,22 @@ def say(text: str) -> None:
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """Each is one plain line, however many runs of a sweep give it."""
+    told: set[str] = set()
+
+    def tell(message: Warning | str, *_: object, **__: object) -> None:
+        if (text := str(message)) not in told:
+            told.add(text)
+            note(f"Note: {text}")
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", InterruptedWarning)  # the command says so in its own words
+        warnings.showwarning = tell
+        yield
 
 
 def say_json(result: Mapping[str, Any]) -> None:

@@ -44,6 +44,7 @@ def train(
     dropout: Annotated[float | None, of_training("The share of hidden units dropped.")] = None,
     clip_norm: flags.ClipNorm = None,
     patience: flags.Patience = None,
+    precision: flags.Precision = None,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the split, weights and order.")] = 0,
     threads: Threads = None,
     cluster: Address = None,
