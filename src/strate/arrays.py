@@ -1,6 +1,7 @@
-"""Array types, and the alignment that vector loads want."""
+"""Array types, blocks of rows, and the alignment that vector loads want."""
 
 import sys
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,12 +14,24 @@ Rows: TypeAlias = Any
 CACHE_LINE = 64
 #: The types of dense input that the engine converts as it goes.
 READ_IN_PLACE = (np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.uint8))
+_BLOCK_VALUES = 1 << 17
 
 
 def is_sparse(X: object) -> bool:
     # Whoever holds a sparse matrix has imported SciPy; the others need not pay for it.
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(X))
+
+
+def blocks(n_rows: int, rows_each: int) -> Iterator[slice]:
+    """Runs of rows, of at least one each."""
+    step = max(1, rows_each)
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def row_blocks(X: Array) -> Iterator[slice]:
+    """Runs of rows short enough for a float64 copy to stay in the cache."""
+    return blocks(len(X), _BLOCK_VALUES * len(X) // max(1, X.size))
 
 
 def round_up(count: int, multiple: int) -> int:

@@ -39,6 +39,28 @@ def check_examples(
     return Examples(rows, targets, check_weights(sample_weight, count))
 
 
+def textbook_examples(
+    architecture: Architecture, X: Any, y: Any, sample_weight: Any = None
+) -> tuple[Rows, Array, Array]:
+    """Checked inputs, a target for each output unit, and each row's share in the mean."""
+    X, y, weights = check_examples(architecture, X, y, sample_weight)
+    weights = np.ones(len(y)) if weights is None else weights
+    targets = unit_targets(architecture, y)
+    return X.astype(architecture.dtype, copy=False), targets, weights / weights.sum()
+
+
+def unit_targets(architecture: Architecture, y: Array) -> Array:
+    """Checked targets, with class indices as one-hot rows."""
+    if architecture.output != "softmax":
+        return y
+    return np.asarray(y[:, None] == np.arange(architecture.sizes[-1]), architecture.dtype)
+
+
+def check_validation_form(validation: object) -> None:
+    if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
+        raise DataError("validation must be (X, y) or (X, y, sample_weight).")
+
+
 def check_inputs(
     architecture: Architecture,
     X: Any,

@@ -1,7 +1,6 @@
 """A dense network: inspected through the textbook pass, run through the engine."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -13,12 +12,12 @@ from strate.display import Table
 from strate.engine.prediction import Predictor
 from strate.engine.threads import at_most
 from strate.errors import DataError, SettingError
-from strate.inputs import as_numbers, check_examples, check_finite, check_inputs
+from strate.inputs import as_numbers, check_finite, check_inputs, textbook_examples
 from strate.maths import passes
 from strate.maths.activations import ACTIVATIONS
 from strate.maths.initialisers import INITIALISERS
-from strate.maths.outputs import OUTPUTS
-from strate.parameters import MAX_LAYERS, Architecture, ArrayList, Parameters
+from strate.maths.outputs import CLASSIFYING
+from strate.parameters import Architecture, ArrayList, Parameters, check_architecture, check_dtype
 
 
 class Network:
@@ -54,7 +53,7 @@ class Network:
             options.choice("init", init, INITIALISERS)
         rng = np.random.default_rng(None if seed is None else options.whole("seed", seed, least=0))
         self.__setstate__(
-            Parameters(_architecture(sizes, activation, output, layer_norm, residual, dtype))
+            Parameters(check_architecture(sizes, activation, output, layer_norm, residual, dtype))
         )
         if residual and not any(layer.residual for layer in self.layers):
             raise SettingError("residual=True needs two hidden layers in a row of the same width.")
@@ -173,11 +172,12 @@ class Network:
 
     def forward(self, X: Rows) -> passes.ForwardPass:
         """Every layer's pre-activation `z` and activation `a`, by the textbook pass."""
-        return passes.forward(self.layers, self._cast(check_inputs(self.architecture, X)))
+        rows = check_inputs(self.architecture, X).astype(self.dtype, copy=False)
+        return passes.forward(self.layers, rows)
 
     def loss(self, X: Rows, y: ArrayLike, *, l2: float = 0.0, sample_weight: Any = None) -> float:
         """The mean loss over the rows, plus `l2 * sum(W**2)`."""
-        X, target, shares = self.textbook_examples(X, y, sample_weight)
+        X, target, shares = textbook_examples(self.architecture, X, y, sample_weight)
         z = passes.forward(self.layers, X).z[-1]
         return passes.loss(self.layers, z, target, shares, options.non_negative("l2", l2))
 
@@ -186,7 +186,7 @@ class Network:
     ) -> passes.Gradients:
         """Backpropagation: each layer's `z`, `a` and `deltas`, and the gradients of `loss`."""
         self.require_slopes()
-        X, target, shares = self.textbook_examples(X, y, sample_weight)
+        X, target, shares = textbook_examples(self.architecture, X, y, sample_weight)
         return passes.backward(self.layers, X, target, shares, options.non_negative("l2", l2))
 
     def outputs(self, X: Rows, *, threads: int | None = None) -> Array:
@@ -220,7 +220,7 @@ class Network:
 
     def predict_proba(self, X: Rows, *, threads: int | None = None) -> Array:
         """Probabilities, one column per output unit."""
-        if self.store.architecture.output not in ("softmax", "sigmoid"):
+        if self.store.architecture.output not in CLASSIFYING:
             raise SettingError(f"An {self.output} output gives no probabilities: use predict.")
         return self.outputs(X, threads=threads)
 
@@ -237,7 +237,7 @@ class Network:
             store = Parameters(self.architecture)
             store.values[:] = self.store.values
         else:
-            store = Parameters(self.architecture._replace(dtype=_real_type(dtype)))
+            store = Parameters(self.architecture._replace(dtype=check_dtype(dtype)))
             for ours, theirs in zip(self.parameters, store.arrays(), strict=True):
                 check_finite(ours, "The network", theirs.dtype)
                 theirs[...] = ours
@@ -274,52 +274,3 @@ class Network:
         shape = "-".join(map(str, self.sizes))
         caption = f"Network {shape}, {self.dtype}, {self.n_parameters:,} parameters"
         return Table(("layer", "inputs", "units", "function", "parameters"), rows, caption)
-
-    def _cast(self, X: Rows) -> Rows:
-        return X.astype(self.dtype, copy=False)
-
-    def textbook_examples(self, X: Rows, y: Any, sample_weight: Any) -> tuple[Rows, Array, Array]:
-        """Checked inputs, a target for each output unit, and each row's share in the mean."""
-        X, target, weights = check_examples(self.architecture, X, y, sample_weight)
-        if self.output == "softmax":
-            target = (target[:, None] == np.arange(self.sizes[-1])).astype(self.dtype)
-        weights = np.ones(len(target)) if weights is None else weights
-        return self._cast(X), target, weights / weights.sum()
-
-
-def _architecture(
-    sizes: Iterable[int],
-    activation: str | Sequence[str],
-    output: str | None,
-    layer_norm: bool,
-    residual: bool,
-    dtype: DTypeLike,
-) -> Architecture:
-    listed = list(islice(sizes, MAX_LAYERS + 2)) if isinstance(sizes, Iterable) else []
-    if not 2 <= len(listed) <= MAX_LAYERS + 1:
-        raise SettingError(
-            "sizes must list the inputs, any hidden widths and the outputs, such as "
-            f"[784, 128, 10], for 1 to {MAX_LAYERS:,} layers."
-        )
-    widths = tuple(options.whole("Each layer size", size) for size in listed)
-    n_hidden = len(widths) - 2
-    if isinstance(activation, str) or not isinstance(activation, Iterable):
-        names = (options.choice("activation", activation, ACTIVATIONS),) * n_hidden
-    else:
-        names = tuple(options.choice("activation", name, ACTIVATIONS) for name in activation)
-    if len(names) != n_hidden:
-        raise SettingError(f"Got {len(names)} activations for {n_hidden} hidden layers.")
-    if output is None:
-        output = "softmax" if widths[-1] > 1 else "sigmoid"
-    if options.choice("output", output, OUTPUTS) == "softmax" and widths[-1] == 1:
-        raise SettingError("Softmax over one unit is always 1: use output='sigmoid', or two units.")
-    if options.flag("layer_norm", layer_norm) and min(widths[1:-1], default=0) < 2:
-        raise SettingError("layer_norm=True needs hidden layers, each of two units or more.")
-    residual = options.flag("residual", residual)
-    return Architecture(widths, names, output, bool(layer_norm), residual, _real_type(dtype))
-
-
-def _real_type(dtype: DTypeLike) -> np.dtype[Any]:
-    if dtype is None or dtype not in (np.dtype("float32"), np.dtype("float64"), float):
-        raise SettingError(f"dtype must be float32 or float64; got {dtype!r}.")
-    return np.dtype(dtype)

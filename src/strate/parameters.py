@@ -1,13 +1,17 @@
 """A network's shape, and its parameters in one flat buffer that the engine reads in place."""
 
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import islice, pairwise
 from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
+from numpy.typing import DTypeLike
 
+from strate import options
 from strate.arrays import Array, aligned_zeros, row_stride
 from strate.errors import DataError, SettingError
+from strate.maths.activations import ACTIVATIONS
+from strate.maths.outputs import OUTPUTS
 from strate.maths.passes import Layer
 
 MAX_LAYERS = 1_000
@@ -22,6 +26,44 @@ class Architecture(NamedTuple):
     layer_norm: bool
     residual: bool
     dtype: np.dtype[Any]
+
+
+def check_architecture(
+    sizes: Iterable[int],
+    activation: str | Sequence[str],
+    output: str | None,
+    layer_norm: bool,
+    residual: bool,
+    dtype: DTypeLike,
+) -> Architecture:
+    listed = list(islice(sizes, MAX_LAYERS + 2)) if isinstance(sizes, Iterable) else []
+    if not 2 <= len(listed) <= MAX_LAYERS + 1:
+        raise SettingError(
+            "sizes must list the inputs, any hidden widths and the outputs, such as "
+            f"[784, 128, 10], for 1 to {MAX_LAYERS:,} layers."
+        )
+    widths = tuple(options.whole("Each layer size", size) for size in listed)
+    n_hidden = len(widths) - 2
+    if isinstance(activation, str) or not isinstance(activation, Iterable):
+        names = (options.choice("activation", activation, ACTIVATIONS),) * n_hidden
+    else:
+        names = tuple(options.choice("activation", name, ACTIVATIONS) for name in activation)
+    if len(names) != n_hidden:
+        raise SettingError(f"Got {len(names)} activations for {n_hidden} hidden layers.")
+    if output is None:
+        output = "softmax" if widths[-1] > 1 else "sigmoid"
+    if options.choice("output", output, OUTPUTS) == "softmax" and widths[-1] == 1:
+        raise SettingError("Softmax over one unit is always 1: use output='sigmoid', or two units.")
+    if options.flag("layer_norm", layer_norm) and min(widths[1:-1], default=0) < 2:
+        raise SettingError("layer_norm=True needs hidden layers, each of two units or more.")
+    residual = options.flag("residual", residual)
+    return Architecture(widths, names, output, bool(layer_norm), residual, check_dtype(dtype))
+
+
+def check_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    if dtype is None or dtype not in (np.dtype("float32"), np.dtype("float64"), float):
+        raise SettingError(f"dtype must be float32 or float64; got {dtype!r}.")
+    return np.dtype(dtype)
 
 
 class Parameters:

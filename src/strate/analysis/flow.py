@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from strate.arrays import Array, Rows
+from strate.arrays import Array, Rows, blocks
 from strate.display import Table
 from strate.engine.blas import single_threaded_blas
 from strate.inputs import check_examples
@@ -54,8 +54,8 @@ def gradient_flow(network: Network, X: Rows, y: ArrayLike) -> GradientFlow:
     step = max(network.n_parameters, _BLOCK_VALUES) // int(widths.sum())
     signal, delta = np.zeros((2, len(widths)))
     sums = [np.zeros(weights.shape) for weights in network.weights]
-    for start in range(0, len(y), step):
-        seen = network.gradients(X[start : start + step], y[start : start + step])
+    for rows in blocks(len(y), step):
+        seen = network.gradients(X[rows], y[rows])
         signal += [_squares(a) for a in seen.a]
         delta += [_squares(each) for each in seen.deltas]
         for total, gradient in zip(sums, seen.weights, strict=True):

@@ -13,7 +13,7 @@ from strate.arrays import Array, Rows, is_sparse
 from strate.display import Table
 from strate.engine.blas import single_threaded_blas
 from strate.errors import DataError
-from strate.inputs import as_numbers, check_examples
+from strate.inputs import as_numbers, check_examples, textbook_examples
 from strate.maths import passes
 from strate.network import Network
 
@@ -51,7 +51,7 @@ class _Differences:
             raise DataError("The loss is not finite here, so it has no gradient to check.")
         #: Generously, how far rounding can move the loss.
         self.rounding = 16 * float(np.finfo(float).eps) * max(loss, 1)
-        X, self.target, self.shares = network.textbook_examples(X, y, None)
+        X, self.target, self.shares = textbook_examples(network.architecture, X, y)
         self.columns = np.unique(X.indices) if is_sparse(X) else slice(None)
         #: What each layer is given. A nudge changes nothing below its own layer.
         self.inputs = [X[:, self.columns], *passes.forward(self.layers, X).a]

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
-from strate.arrays import Array
+from strate.arrays import Array, blocks
 
 _BLOCK_CELLS = 1 << 16
 # A spreadsheet set for another country starts a new cell at a semicolon or a tab.
@@ -20,11 +20,10 @@ NamedColumns: TypeAlias = list[tuple[str, Array]]
 
 
 def write_csv(columns: NamedColumns, file: BinaryIO, *, header: bool = True) -> None:
-    step = max(1, _BLOCK_CELLS // len(columns))
     if header:
         _write([[as_text(name) for name, _ in columns]], file)
-    for start in range(0, len(columns[0][1]), step):
-        cells = (_cells(values[start : start + step]) for _, values in columns)
+    for rows in blocks(len(columns[0][1]), _BLOCK_CELLS // len(columns)):
+        cells = (_cells(values[rows]) for _, values in columns)
         _write(zip(*cells, strict=True), file)
 
 

@@ -1,17 +1,15 @@
 """Rows of raw data, and the data sets that hold them."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from strate.arrays import Array
+from strate.arrays import Array, row_blocks
 from strate.display import counted
 from strate.errors import DataError
 from strate.inputs import as_numbers, check_finite
-
-_BLOCK_VALUES = 1 << 17
 
 
 class Part(NamedTuple):
@@ -77,9 +75,3 @@ def make_part(name: str, X: Array, y: Array | None, *, pixels: bool = False) -> 
         raise DataError(f"The targets of {name} must be numbers or text; got {y.dtype} values.")
     check_finite(y, f"y of {name}", np.dtype(np.float64))
     return Part(name, X, y[:, 0] if y.shape[1:] == (1,) else y, pixels)
-
-
-def row_blocks(X: Array) -> Iterator[slice]:
-    """Runs of rows short enough for a float64 copy to stay in the cache."""
-    step = max(1, _BLOCK_VALUES // max(1, X.shape[1]))
-    return (slice(start, start + step) for start in range(0, len(X), step))

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from strate.arrays import Array
-from strate.data.dataset import row_blocks
+from strate.arrays import Array, row_blocks
 from strate.errors import DataError
 
 # Resampling an image can overshoot its range a little.

@@ -13,8 +13,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y
 
 from strate import options
 from strate.analysis.separability import separability
-from strate.arrays import Array, Rows, is_sparse
-from strate.data.dataset import row_blocks
+from strate.arrays import Array, Rows, is_sparse, row_blocks
 from strate.engine.blas import single_threaded_blas
 from strate.engine.threads import share_out
 from strate.errors import DataError, InterruptedWarning

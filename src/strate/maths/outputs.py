@@ -58,3 +58,5 @@ OUTPUTS = {
     "softmax": Output(softmax, cross_entropy, 1.0),
     "exp": Output(exp, half_poisson_deviance, 1.0),
 }
+#: The outputs that give probabilities. The others are for regression.
+CLASSIFYING = ("softmax", "sigmoid")

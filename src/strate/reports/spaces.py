@@ -8,10 +8,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from strate import options
+from strate.analysis.hidden import hidden_index
 from strate.arrays import Array, Rows
-from strate.errors import DataError, SettingError
+from strate.errors import DataError
 from strate.inputs import as_numbers, check_finite, check_inputs
+from strate.maths.outputs import CLASSIFYING
 from strate.network import Network
 from strate.reports.style import colour, legend, literal, marker, prepared
 
@@ -65,22 +66,19 @@ def hidden_space(
         layer: Counted from 1; by default the last hidden layer. Two units are drawn as they
             are, and more along the two directions in which they vary most.
     """
-    n_hidden = len(network.activations)
-    layer = n_hidden if layer is None else options.whole("layer", layer)
-    if not 1 <= layer <= n_hidden:
-        raise SettingError(f"There is no hidden layer {layer or 1}: the network has {n_hidden}.")
+    index = hidden_index(network, layer)
     X = check_inputs(network.architecture, X)
     rows = _some_rows(X.shape[0])
     labels = _labels(y, X.shape[0])[rows]
-    points = network.forward(X[rows]).a[layer - 1].astype(float)
-    check_finite(points, f"Hidden layer {layer}", points.dtype)
+    points = network.forward(X[rows]).a[index].astype(float)
+    check_finite(points, f"Hidden layer {index + 1}", points.dtype)
     names = ["unit 1", "unit 2" if points.shape[1] > 1 else ""]
     if points.shape[1] > 2:
         left, spreads, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
         points, names = (left * spreads)[:, :2], ["principal component 1", "principal component 2"]
     points = np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
     ax = prepared(ax, *names)
-    if network.output in ("softmax", "sigmoid"):
+    if network.output in CLASSIFYING:
         _scatter(ax, points, labels, np.unique(labels))
     else:
         dots = ax.scatter(

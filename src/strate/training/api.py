@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from strate.archive import PathLike
 from strate.arrays import Rows
 from strate.engine.threads import at_most
-from strate.errors import DataError, SettingError
-from strate.inputs import Examples, check_examples
+from strate.errors import SettingError
+from strate.inputs import Examples, check_examples, check_validation_form
 from strate.network import Network
 from strate.training.checkpoint import Checkpoint
 from strate.training.history import History
@@ -118,6 +118,5 @@ def train(
 def check_validation(network: Network, validation: tuple[Any, ...] | None) -> Examples | None:
     if validation is None:
         return None
-    if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
-        raise DataError("validation must be (X, y) or (X, y, sample_weight).")
+    check_validation_form(validation)
     return check_examples(network.architecture, *validation, prefix="validation ")

@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
     settings: dict[str, Any]
 
     def checked_settings(self) -> Settings:
-        return Settings.of(**{name: x for name, x in self.settings.items() if name in _CAN_VARY})
+        return _checked(self.settings)
 
 
 def candidates(network: Network, given: dict[str, Any]) -> list[Candidate]:
@@ -70,11 +70,14 @@ def redrawn(network: Network, seed: int | None, **changes: Any) -> Network:
 def _candidate(network: Network, given: dict[str, Any], varied: dict[str, Any]) -> Candidate:
     settings = given | varied
     changes = {name: settings.pop(name) for name in _OF_THE_NETWORK if name in settings}
-    # A bad value is refused now, and not after the runs that come before it.
-    Settings(**{name: x for name, x in settings.items() if name in _CAN_VARY and x is not None})
+    _checked(settings)  # a bad value is refused now, and not after the runs that come before it
     if not changes and "seed" not in varied:
         return Candidate(varied, network.copy(), settings)
     if "activation" in changes and "hidden" not in changes and not network.activations:
         raise SettingError("activation needs a hidden layer to act on.")
     fresh = redrawn(network, settings.get("seed", Settings.seed), **changes)
     return Candidate(varied, fresh, settings)
+
+
+def _checked(settings: dict[str, Any]) -> Settings:
+    return Settings.of(**{name: x for name, x in settings.items() if name in _CAN_VARY})

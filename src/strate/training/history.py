@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from strate.display import Table, counted
 from strate.training.settings import Settings
 
+#: The lists of a history.
+CURVES = ("loss", "validation_loss", "validation_accuracy", "learning_rate")
+
 
 @dataclass(repr=False)
 class History:
@@ -42,8 +45,7 @@ class History:
 
     def _repr_html_(self) -> str:
         """Ten epochs or so, evenly spread, with the best in bold."""
-        names = ("loss", "validation_loss", "validation_accuracy", "learning_rate")
-        columns = {name.replace("_", " "): x for name in names if (x := getattr(self, name))}
+        columns = {name.replace("_", " "): x for name in CURVES if (x := getattr(self, name))}
         spread = {-(-self.epochs * tenth // 10) for tenth in range(1, 11)}
         epochs = sorted({min(1, self.epochs), *spread, self.best_epoch or 0} - {0})
         rows = [

@@ -41,6 +41,11 @@ class Run:
     and `restore`, and one that reads other data replaces `data_origin`.
     """
 
+    #: The mean weight. Dividing by it, not by each batch's own, leaves no bias in small batches.
+    weight_unit = 1.0
+    #: Multiplies the data's part of the recorded loss.
+    loss_factor = 1.0
+
     def __init__(
         self,
         network: Network,
@@ -81,11 +86,6 @@ class Run:
         self._best_values: Array | None = None
         #: What `stop_reason` last answered.
         self._ending: str | None = None
-
-    #: The mean weight. Dividing by it, not by each batch's own, leaves no bias in small batches.
-    weight_unit = 1.0
-    #: Multiplies the data's part of the recorded loss.
-    loss_factor = 1.0
 
     def step(self) -> Step:
         settings = self.settings
@@ -224,7 +224,7 @@ class Run:
         """A copy of all that the next epoch starts from."""
         architecture, best = self.network.architecture, self._best_values
         return {
-            "parameters": states.pack_values(architecture, self.network.store.values),
+            "parameters": states.pack_network(self.network),
             "best": None if best is None else states.pack_values(architecture, best),
             "start": self._growth.start.store.arrays(),
             "moments": self.trainer.moments(),
@@ -241,7 +241,6 @@ class Run:
             return states.unpack_values(self.network.architecture, arrays)
 
         self.history = states.unpack_history(state["history"], self.settings)
-        self.history.resumed = self.history.epochs
         self.trainer.n_updates = options.whole("updates", state["updates"], least=0)
         self._first_batch_loss = states.unpack_floats(state["first_batch_loss"], 1).item()
         self._ending = None if state["ending"] is None else str(state["ending"])

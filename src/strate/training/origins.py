@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from strate.arrays import Array, Rows, is_sparse
+from strate.arrays import Array, Rows, is_sparse, row_blocks
 from strate.inputs import Examples
 from strate.network import Network
 from strate.training.settings import Settings
 
-_BLOCK_BYTES = 1 << 20
 _SCHEDULE_POINTS = 1000
 
 
@@ -51,9 +50,8 @@ def of_array(array: Rows) -> str:
 def digest(arrays: Iterable[Array]) -> str:
     """Of the values, however they lie in memory. It reads them once, a block at a time."""
     hasher = hashlib.sha256()
-    for array in (each for each in arrays if each.size):
-        rows = max(1, _BLOCK_BYTES * len(array) // array.nbytes)
+    for array in arrays:
         dtype = np.int64 if array.dtype.kind == "i" else array.dtype  # SciPy's indices vary
-        for start in range(0, len(array), rows):
-            hasher.update(np.ascontiguousarray(array[start : start + rows], dtype).data)
+        for rows in row_blocks(array):
+            hasher.update(np.ascontiguousarray(array[rows], dtype).data)
     return hasher.hexdigest()[:16]

@@ -10,10 +10,8 @@ from strate.inputs import check_finite
 from strate.network import Network
 from strate.parameters import Architecture, ArrayList, Parameters
 from strate.training.checkpoint import State
-from strate.training.history import History
+from strate.training.history import CURVES, History
 from strate.training.settings import Settings
-
-_CURVES = ("loss", "validation_loss", "validation_accuracy", "learning_rate")
 
 
 def pack_values(architecture: Architecture, values: Array) -> list[Array]:
@@ -33,6 +31,10 @@ def unpack_values(architecture: Architecture, arrays: list[Array]) -> Parameters
     return store
 
 
+def pack_network(network: Network) -> list[Array]:
+    return pack_values(network.architecture, network.store.values)
+
+
 def unpack_network(like: Network, arrays: list[Array]) -> Network:
     network = like.copy()
     network.store.values[:] = unpack_values(like.architecture, arrays).values
@@ -47,7 +49,7 @@ def unpack_floats(array: Any, *shape: int) -> Array:
 
 
 def pack_history(history: History) -> State:
-    return {name: np.array(getattr(history, name), float) for name in _CURVES} | {
+    return {name: np.array(getattr(history, name), float) for name in CURVES} | {
         "best_epoch": history.best_epoch,
         "stop_reason": history.stop_reason,
         "seconds": history.seconds,
@@ -55,8 +57,8 @@ def pack_history(history: History) -> State:
 
 
 def unpack_history(state: State, settings: Settings) -> History:
-    history = History(settings, **{name: unpack_floats(state[name]).tolist() for name in _CURVES})
-    history.stop_reason = str(state["stop_reason"])
+    history = History(settings, **{name: unpack_floats(state[name]).tolist() for name in CURVES})
+    history.stop_reason, history.resumed = str(state["stop_reason"]), history.epochs
     history.seconds = options.non_negative("seconds", state["seconds"])
     if state["best_epoch"] is not None:
         history.best_epoch = options.whole("best_epoch", state["best_epoch"])

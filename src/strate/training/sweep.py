@@ -17,6 +17,7 @@ from strate.arrays import Rows
 from strate.display import counted
 from strate.errors import DivergenceError, InterruptedWarning, SettingError
 from strate.inputs import Examples, check_examples
+from strate.maths.outputs import CLASSIFYING
 from strate.network import Network
 from strate.training import origins, states
 from strate.training.api import check_validation, train
@@ -63,7 +64,7 @@ def sweep(
     """
     if not isinstance(network, Network):
         raise SettingError(f"sweep takes a Network first; got {type(network).__name__}.")
-    metrics = ("accuracy", "loss") if network.output in ("softmax", "sigmoid") else ("loss",)
+    metrics = ("accuracy", "loss") if network.output in CLASSIFYING else ("loss",)
     metric = metrics[0] if metric is None else options.choice("metric", metric, metrics)
     if n_jobs is not None and n_jobs != -1:
         options.whole("n_jobs", n_jobs)
@@ -130,7 +131,7 @@ class _Runner:
                 **settings,
             )
         except DivergenceError as error:
-            accuracy = math.nan if network.output in ("softmax", "sigmoid") else None
+            accuracy = math.nan if network.output in CLASSIFYING else None
             return Trial(varied, network, error.history, math.nan, accuracy)
         if history.stop_reason == "interrupted":
             raise KeyboardInterrupt
@@ -142,7 +143,7 @@ def _member(candidate: Candidate, threads: int | None, name: str) -> Member[Tria
     def pack(trial: Trial) -> State:
         figures = [trial.loss] if trial.accuracy is None else [trial.loss, trial.accuracy]
         return {
-            "parameters": trial.network.copy().parameters,
+            "parameters": states.pack_network(trial.network),
             "history": states.pack_history(trial.history),
             "figures": np.array(figures),
         }
@@ -150,8 +151,7 @@ def _member(candidate: Candidate, threads: int | None, name: str) -> Member[Tria
     def unpack(state: State) -> Trial:
         network = states.unpack_network(candidate.network, state["parameters"])
         history = states.unpack_history(state["history"], candidate.checked_settings())
-        history.resumed = history.epochs
-        classifies = network.output in ("softmax", "sigmoid")
+        classifies = network.output in CLASSIFYING
         loss, *accuracy = states.unpack_floats(state["figures"], 1 + classifies).tolist()
         return Trial(candidate.varied, network, history, loss, accuracy[0] if accuracy else None)
 

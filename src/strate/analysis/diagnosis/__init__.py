@@ -11,7 +11,8 @@ from strate.analysis.diagnosis.evidence import Evidence
 from strate.analysis.diagnosis.findings import Finding, Findings
 from strate.arrays import Rows
 from strate.engine.blas import single_threaded_blas
-from strate.errors import DataError, SettingError
+from strate.errors import SettingError
+from strate.inputs import check_validation_form
 from strate.network import Network
 from strate.training import History
 
@@ -43,10 +44,8 @@ def diagnose(
         raise SettingError(f"diagnose takes a Network first; got {type(network).__name__}.")
     if history is not None and not isinstance(history, History):
         raise SettingError(f"history must be what train returned; got {type(history).__name__}.")
-    if validation is not None and (
-        not isinstance(validation, tuple | list) or len(validation) not in (2, 3)
-    ):
-        raise DataError("validation must be (X, y) or (X, y, sample_weight).")
+    if validation is not None:
+        check_validation_form(validation)
     if columns is not None and len(columns) != network.sizes[0]:
         raise SettingError(f"columns must name {network.sizes[0]} inputs; got {len(columns)}.")
     names = getattr(X, "columns", None) if columns is None else columns

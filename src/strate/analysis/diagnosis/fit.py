@@ -7,7 +7,7 @@ import numpy as np
 from strate.analysis.diagnosis.sampling import Sample
 from strate.arrays import Array
 from strate.maths import passes
-from strate.maths.outputs import OUTPUTS
+from strate.maths.outputs import CLASSIFYING, OUTPUTS
 from strate.network import Network
 
 #: A fit is solved with this little of the constant's loss left, or of its mistakes.
@@ -26,7 +26,7 @@ class Fit:
         self.losses, self.constant_losses = loss_of(z, targets), loss_of(constant, targets)
         self.loss, self.constant_loss = sample.mean(self.losses), sample.mean(self.constant_losses)
         self.residuals = self.seen.a[-1] - targets
-        self.classifies = self.output in ("softmax", "sigmoid")
+        self.classifies = self.output in CLASSIFYING
         #: For a classifier, the share of the rows that it gets wrong. Otherwise NaN.
         self.mistakes = self._mistakes(z)
         self.error = sample.mean(self.mistakes)

@@ -1,5 +1,6 @@
 """A run's learning rate beside the usual ones, and advice on it."""
 
+from strate.maths.outputs import CLASSIFYING
 from strate.training.settings import Settings
 
 
@@ -9,7 +10,7 @@ class Rate:
         self._usual = 0.003
         if settings and settings.optimizer == "sgd":
             # Cross-entropy has a bounded gradient, and bears a longer step.
-            plain = 0.1 if output in ("softmax", "sigmoid") else 0.02
+            plain = 0.1 if output in CLASSIFYING else 0.02
             self._usual = plain * (1 - settings.momentum)
         #: The rate over the usual one; 1 if it is not known.
         self.excess = self._used / self._usual if self._used else 1.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from strate.arrays import Array, Rows, is_sparse
 from strate.errors import DataError
-from strate.inputs import as_numbers, check_examples, check_weights
+from strate.inputs import as_numbers, check_examples, check_weights, unit_targets
 from strate.network import Network
 
 #: A sample has as many rows as these multiplications allow in a forward pass, within limits.
@@ -62,9 +62,7 @@ def draw(
     except DataError:
         check_examples(network.architecture, X, y, prefix=prefix)  # with the user's row numbers
         raise
-    targets = labels
-    if network.output == "softmax":
-        targets = (labels[:, None] == np.arange(network.sizes[-1])).astype(network.dtype)
+    targets = unit_targets(network.architecture, labels)
     return Sample(inputs, labels, targets, shares / shares.sum(), whole)
 
 
