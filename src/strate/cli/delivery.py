@@ -7,13 +7,13 @@ import typer
 
 from strate.cli import signals, terminal
 from strate.cli.diagnosing import finding_lines
-from strate.cli.fitting import Run
+from strate.cli.fitting import ArrayRun
 from strate.storage import save
 
 _FAILED = 1
 
 
-def deliver(run: Run, out: Path | None, report: Path | None, *, as_json: bool) -> None:
+def deliver(run: ArrayRun, out: Path | None, report: Path | None, *, as_json: bool) -> None:
     out = out if run.score else None
     if out:
         save(run.model, out)

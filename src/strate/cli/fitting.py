@@ -18,7 +18,7 @@ from strate.training import History, train
 from strate.training.trials import Sweep, Trial
 
 
-class Run(NamedTuple):
+class ArrayRun(NamedTuple):
     problem: Problem
     model: Model
     settings: dict[str, Any]
@@ -102,7 +102,7 @@ def fit(
     given: dict[str, Any],
     threads: int | None,
     checkpoint: Path | None,
-) -> Run:
+) -> ArrayRun:
     check_fit(model, problem.test)  # now, and not once the training is done
     settings = recipe.training_settings(
         given, model.network, len(problem.training.X), validated=problem.validation is not None
@@ -133,13 +133,13 @@ def conclude(
     history: History,
     trained_on: tuple[Array, Array],
     threads: int | None,
-) -> Run:
+) -> ArrayRun:
     """Score and diagnose a trained model, and write its story into it."""
     signals.finishing()
     result = None if history.stop_reason == "diverged" else score(model, problem.test, threads)
     held_out = result.part if result and result.held_out else None
     findings = find_faults(model, trained_on, history, held_out)
-    run = Run(problem, model, settings, history, result, findings)
+    run = ArrayRun(problem, model, settings, history, result, findings)
     model.provenance = problem.provenance._replace(details=run.record())
     return run
 

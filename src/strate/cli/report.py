@@ -9,7 +9,7 @@ from strate.analysis.diagnosis import Finding
 from strate.analysis.flow import gradient_flow
 from strate.cli import terminal
 from strate.cli.diagnosing import some_examples
-from strate.cli.fitting import Run
+from strate.cli.fitting import ArrayRun
 from strate.cli.scoring import Score
 from strate.data.dataset import Part
 from strate.data.targets import as_columns, as_labels
@@ -21,7 +21,7 @@ _MOST_TARGETS = 4
 _ROWS_FOR_GRADIENTS = 256
 
 
-def run_page(run: Run) -> Page:
+def run_page(run: ArrayRun) -> Page:
     page = new_page(f"{'Sweep' if run.sweep else 'Training'} on {run.problem.training.name}")
     if run.score:
         _verdict(page, run.score, run.findings, interrupted=run.interrupted)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from strate.cli import recipe, terminal
-from strate.cli.fitting import Run, conclude
+from strate.cli.fitting import ArrayRun, conclude
 from strate.cli.problem import Problem, examples
 from strate.cli.scoring import check_fit
 from strate.training.sweep import sweep
@@ -19,7 +19,7 @@ def fit_best(
     given: dict[str, Any],
     jobs: int | None,
     checkpoint: Path | None,
-) -> Run:
+) -> ArrayRun:
     """The best run, with the sweep that it won. In `given`, the values to try are lists."""
     lists = {name: values for name, values in given.items() if isinstance(values, list)}
     varied: dict[str, Any] = {name: values for name, values in lists.items() if len(values) > 1}

@@ -12,23 +12,8 @@ from strate.lessons.lesson import Lesson
 from strate.lessons.protocol import Array, descend, norm, outputs, xor_start
 from strate.reports import Page, Table
 
-CHECKPOINTS = (
-    0,
-    100,
-    200,
-    300,
-    400,
-    500,
-    700,
-    1_000,
-    1_500,
-    2_000,
-    3_000,
-    5_000,
-    10_000,
-    20_000,
-    50_000,
-)
+#: The numbers of updates after which the weights are measured.
+STOPS = (100, 200, 300, 400, 500, 700, 1_000, 1_500, 2_000, 3_000, 5_000, 10_000, 20_000, 50_000)
 PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
 EPOCHS, PATIENCE = 600, 30
 
@@ -60,7 +45,7 @@ class RegularisationLesson(Lesson):
         self.on_xor = {l2: xor_start(0) for l2 in (0, 1e-3, 1e-2)}
         self.norms = {l2: {0: norm(network.weights)} for l2, network in self.on_xor.items()}
         for l2, network in self.on_xor.items():
-            for updates in CHECKPOINTS[1:]:
+            for updates in STOPS:
                 descend(network, updates - max(self.norms[l2]), l2)
                 self.norms[l2][updates] = norm(network.weights)
 
@@ -112,8 +97,7 @@ class RegularisationLesson(Lesson):
             The weights vanish, and every output is ½.""")
         ax = page.plot("The norm of the weights on XOR, from seed 0.", wide=True)
         for (l2, norms), marker in zip(self.norms.items(), "os^", strict=True):
-            later = CHECKPOINTS[1:]
-            ax.semilogx(later, [norms[n] for n in later], marker=marker, label=f"λ = {l2:g}")
+            ax.semilogx(STOPS, [norms[n] for n in STOPS], marker=marker, label=f"λ = {l2:g}")
         ax.set(xlabel="updates", ylabel="norm of the weights")
         ax.legend(frameon=False)
 
