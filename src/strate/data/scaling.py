@@ -11,6 +11,8 @@ from strate.errors import DataError
 
 # Resampling an image can overshoot its range a little.
 _OVERSHOOT = 0.25
+# Room for the weights that a spread divides or multiplies.
+_HEADROOM = 1e10
 
 
 @dataclass(frozen=True)
@@ -78,3 +80,12 @@ class Standardisation:
 
     def invert(self, scaled: Array) -> Array:
         return np.asarray(scaled * self.spread + self.centre)
+
+    def fits_type(self, dtype: type[np.floating], digits: int) -> bool:
+        """Whether raw values are in range, and keep this many digits of their variation."""
+        info, varies = np.finfo(dtype), self.spread > 0
+        centre, spread = self.centre[varies], self.spread[varies]
+        in_range = (float(info.tiny) * _HEADROOM < spread) & (spread < float(info.max) / _HEADROOM)
+        return bool(
+            in_range.all() and (np.abs(centre) * (float(info.eps) * 10**digits) <= spread).all()
+        )

@@ -8,9 +8,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from strate.arrays import Array, Rows
 from strate.engine.threads import at_most
-from strate.estimators.fitting import Fitting, Memory, Targets
+from strate.estimators.fitting import Fitting
 from strate.estimators.parameters import MLPParameters, threads
 from strate.estimators.rows import all_or_nothing, name_column, read_rows
+from strate.estimators.starting import Memory, Targets
 from strate.estimators.weights import Link, assemble
 from strate.inputs import BadValueError
 from strate.network import Network

@@ -12,9 +12,10 @@ from sklearn.utils.metaestimators import available_if
 from strate.arrays import Array, Rows, is_sparse
 from strate.errors import DataError, SettingError
 from strate.estimators.base import BaseMLP, steps_by_batches
-from strate.estimators.fitting import Fitting, Targets
+from strate.estimators.fitting import Fitting
 from strate.estimators.labels import Labels
 from strate.estimators.rows import read_targets
+from strate.estimators.starting import Targets
 
 
 @dataclass(eq=False, repr=False)

@@ -7,6 +7,7 @@ import numpy as np
 
 from strate.analysis.diagnosis import Finding, Findings, diagnose
 from strate.analysis.diagnosis.evidence import STRONG_PENALTY
+from strate.analysis.diagnosis.outcome import weaker_penalty
 from strate.estimators.advice import in_arguments
 from strate.estimators.ranges import FEW_ROWS
 from strate.estimators.runs import PenalisedRun
@@ -51,6 +52,6 @@ def _advice(finding: Finding, run: PenalisedRun) -> str:
     solver, advice = run.mlp.solver, finding.advice
     # L-BFGS leaves no history, which is where `diagnose` would see the penalty.
     if solver == "lbfgs" and finding.code in _OF_A_PENALTY and run.settings.l2 >= STRONG_PENALTY:
-        advice = f"Weaken the penalty, with l2={min(run.settings.l2 / 100, 1e-3):.2g}."
+        advice = weaker_penalty(run.settings.l2)
     other = "solver='adam'" if solver == "lbfgs" else "a smaller learning_rate_init"
     return in_arguments(advice, solver, run.trainer.batch_size) or f"Try fewer layers, or {other}."

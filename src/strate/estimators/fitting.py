@@ -2,13 +2,11 @@
 
 import math
 import warnings
-from dataclasses import dataclass, replace
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
 
 from strate.analysis.diagnosis import Findings
 from strate.arrays import Array, Rows
@@ -16,22 +14,18 @@ from strate.errors import DataError, SettingError
 from strate.estimators import parameters
 from strate.estimators.findings import FindingsWarning, find
 from strate.estimators.holdout import hold_out
-from strate.estimators.ranges import INPUTS, TARGETS, is_usual
 from strate.estimators.rows import read_rows
-from strate.estimators.runs import GradientRun, PenalisedRun, Progress, StochasticRun
-from strate.estimators.units import Units, input_scaling, target_scaling
-from strate.estimators.weights import initialise, sklearn_name
-from strate.inputs import Examples, check_inputs, check_targets, check_weights
+from strate.estimators.runs import GradientRun, PenalisedRun, StochasticRun
+from strate.estimators.starting import Memory, raw_examples, start_afresh, start_warm
+from strate.estimators.weights import sklearn_name
+from strate.inputs import Examples, check_weights
 from strate.network import Network
 from strate.training.history import History
 from strate.training.lbfgs import minimise
-from strate.training.scoring import score
 
 if TYPE_CHECKING:
     from strate.estimators.base import BaseMLP
 
-#: The regression losses, by the output that each goes with.
-LOSSES = {"identity": "squared_error", "exp": "poisson"}
 _AUTO_BATCH = 200
 _EPOCH_RECORDS = (
     "loss_curve_",
@@ -40,30 +34,6 @@ _EPOCH_RECORDS = (
     "best_validation_score_",
     "validation_loss_curve_",
 )
-
-
-class Targets(NamedTuple):
-    #: Class indices, or a column for each output unit.
-    y: Array
-    weights: Array | None
-    output: str
-    n_outputs: int
-    #: Each row's class, if it has just one.
-    strata: Array | None = None
-
-
-@dataclass(eq=False)
-class Memory:
-    """What an estimator keeps between calls, besides its public attributes."""
-
-    activation: str
-    units: Units
-    stream: np.random.RandomState
-    #: The `random_state` that began the stream, if it was a number.
-    origin: int | None
-    #: For dropout and the validation split, which a warm start must not draw anew.
-    seed: int | None = None
-    progress: Progress | None = None
 
 
 class Fitting:
@@ -84,9 +54,11 @@ class Fitting:
         if isinstance(sample_weight, Real):
             sample_weight = np.full(X.shape[0], sample_weight)
         targets = mlp._read_targets(y, self, check_weights(sample_weight, X.shape[0]), "y")
-        prepare = self._resume if self.continues else self._start
-        self.network, self.memory, raw = prepare(X, targets)
-        examples = self._in_training_units(_without_idle_values(raw))
+        if self.continues:
+            self.network, self.memory, raw = start_warm(mlp, X, targets, streaming=self.streaming)
+        else:
+            self.network, self.memory, raw = start_afresh(mlp, X, targets)
+        examples = self.memory.units.scale(_without_idle_values(raw), self.network.architecture)
         validation = self._read_validation(*given_validation)
         if not self.continues or mlp.solver == "lbfgs":
             for name in _EPOCH_RECORDS:
@@ -115,65 +87,6 @@ class Fitting:
         for caution in self._cautions:
             warnings.warn(caution, stacklevel=4)
 
-    def _start(self, X: Rows, targets: Targets) -> tuple[Network, Memory, Examples]:
-        mlp = self.mlp
-        activation = parameters.hidden_activation(mlp)
-        network = Network(
-            [X.shape[1], *parameters.hidden_sizes(mlp), targets.n_outputs],
-            activation=activation,
-            output=targets.output,
-            init="zeros",
-            dtype="float32" if X.dtype == np.float32 else "float64",
-        )
-        auto, all_count = mlp.standardize == "auto", _all_count(targets.weights)
-        raw = _checked(network, X, targets, scan=not (auto and all_count))  # or is_usual scans
-        X, y = _counted(raw)
-        units = Units(dtype=network.dtype.name)
-        if mlp.standardize and not (auto and is_usual(X, INPUTS)):
-            units = replace(units, inputs=input_scaling(X))
-        usual = TARGETS.get(targets.output)
-        if mlp.standardize and usual and not (auto and is_usual(y, usual)):
-            units = replace(units, targets=target_scaling(y, targets.output))
-        memory = Memory(activation, units, check_random_state(mlp.random_state), _origin(mlp))
-        initialise(network, memory.stream, activation)
-        return network, memory, raw
-
-    def _resume(self, X: Rows, targets: Targets) -> tuple[Network, Memory, Examples]:
-        mlp, present = self.mlp, self.mlp.network_
-        _refuse_new_shape(mlp, present, targets)
-        activation, origin = parameters.hidden_activation(mlp), _origin(mlp)
-        if mlp._memory is None:
-            units = Units(dtype=present.dtype.name)
-            memory = Memory(activation, units, check_random_state(mlp.random_state), origin)
-        else:
-            memory = replace(mlp._memory)
-        if origin != memory.origin:
-            memory.stream, memory.origin = check_random_state(mlp.random_state), origin
-        if not mlp.standardize and (memory.units.inputs or memory.units.targets):
-            memory.units, memory.progress = Units(dtype=present.dtype.name), None
-        network = memory.units.unfold(present)
-        raw = _checked(network, X, targets)
-        X, y = _counted(raw)
-        follows = mlp.standardize and targets.output in LOSSES and not self.streaming
-        if not follows or is_usual(memory.units.scale_targets(y), TARGETS[targets.output]):
-            return network, memory, raw
-        # The target has moved to another scale. The weights can keep their meaning in the
-        # user's units or in training units: take whichever starts nearer.
-        memory.units = replace(memory.units, targets=target_scaling(y, targets.output))
-        self.network, self.memory = network, memory
-        examples = self._in_training_units(Examples(X, y, None))
-        starts = network, memory.units.unfold(present)
-        return min(starts, key=lambda start: score(start, examples).loss), memory, raw
-
-    def _in_training_units(self, raw: Examples, prefix: str = "") -> Examples:
-        units, architecture = self.memory.units, self.network.architecture
-        X, y, weights = raw
-        if units.inputs is not None:
-            X = check_inputs(architecture, units.scale_inputs(X), f"{prefix}X, standardised,")
-        if architecture.output != "softmax":
-            y = check_targets(architecture, units.scale_targets(y), len(y), f"{prefix}y")
-        return Examples(X, y, weights)
-
     def _read_validation(self, X: Rows, y: Any, sample_weight: Any) -> Examples | None:
         if X is None and y is None and sample_weight is None:
             return None
@@ -184,8 +97,8 @@ class Fitting:
         X = read_rows(self.mlp, X, name="X_val")
         weights = check_weights(sample_weight, X.shape[0])
         targets = self.mlp._read_targets(y, self, weights, "y_val")
-        raw = _checked(self.network, X, targets, suffix="_val")
-        return self._in_training_units(raw, "validation ")
+        raw = raw_examples(self.network, X, targets, suffix="_val")
+        return self.memory.units.scale(raw, self.network.architecture, "validation ")
 
     def _seed(self) -> int:
         # Drawn only when needed, so that other fits use the stream exactly as scikit-learn does.
@@ -246,27 +159,6 @@ class Fitting:
         setattr(self.mlp, name, None if values is None else curve)
 
 
-def _checked(
-    network: Network, X: Rows, targets: Targets, *, scan: bool = True, suffix: str = ""
-) -> Examples:
-    # Targets stay in float64 until they are standardised.
-    wide = network.architecture._replace(dtype=np.dtype(np.float64))
-    X = check_inputs(network.architecture, X, f"X{suffix}", scan=scan)
-    return Examples(X, check_targets(wide, targets.y, X.shape[0], f"y{suffix}"), targets.weights)
-
-
-def _all_count(weights: Array | None) -> bool:
-    return weights is None or bool(weights.all())
-
-
-def _counted(examples: Examples) -> tuple[Rows, Array]:
-    X, y, weights = examples
-    if weights is None or weights.all():
-        return X, y
-    rows = np.flatnonzero(weights)
-    return X[rows], y[rows]
-
-
 def _without_idle_values(examples: Examples) -> Examples:
     """Rows of no weight keep their places in the batches, as in scikit-learn, but not their values.
 
@@ -277,25 +169,6 @@ def _without_idle_values(examples: Examples) -> Examples:
         return examples
     rows = np.where(weights > 0, np.arange(len(y)), weights.argmax())
     return Examples(X[rows], y[rows], weights)
-
-
-def _origin(mlp: "BaseMLP") -> int | None:
-    return int(mlp.random_state) if isinstance(mlp.random_state, Integral) else None
-
-
-def _refuse_new_shape(mlp: "BaseMLP", network: Network, targets: Targets) -> None:
-    activation = network.activations[0] if network.activations else mlp.activation
-    for name, then, now in (
-        ("hidden_layer_sizes", network.sizes[1:-1], parameters.hidden_sizes(mlp)),
-        ("activation", sklearn_name(activation), sklearn_name(mlp.activation)),
-        ("loss", LOSSES.get(network.output), LOSSES.get(targets.output)),
-        ("The number of outputs", network.sizes[-1], targets.n_outputs),
-    ):
-        if then != now:
-            raise SettingError(
-                f"{name} has changed from {then!r} to {now!r}, so the fitted weights no longer "
-                "apply. Set it back, or start again with fit and warm_start=False."
-            )
 
 
 def _show(history: History) -> None:

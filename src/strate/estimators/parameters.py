@@ -9,7 +9,6 @@ from typing import Any
 from strate import options
 from strate.engine.threads import thread_count
 from strate.errors import SettingError
-from strate.estimators.weights import strate_name
 from strate.maths.activations import ACTIVATIONS
 from strate.training.settings import Settings
 
@@ -84,10 +83,6 @@ def hidden_sizes(mlp: MLPParameters) -> tuple[int, ...]:
     if not all(isinstance(size, Integral) and size > 0 for size in listed):
         raise SettingError(f"hidden_layer_sizes must be > 0, and whole numbers; got {sizes!r}.")
     return tuple(map(int, listed))
-
-
-def hidden_activation(mlp: MLPParameters) -> str:
-    return strate_name(mlp.activation)
 
 
 def threads(mlp: MLPParameters) -> int | None:

@@ -13,14 +13,13 @@ from sklearn.utils.validation import check_is_fitted, check_X_y
 
 from strate import options
 from strate.analysis.separability import separability
-from strate.arrays import Array, Rows, is_sparse, row_blocks
-from strate.engine.blas import single_threaded_blas
+from strate.arrays import Array, Rows
+from strate.display import counted
 from strate.engine.threads import share_out
 from strate.errors import DataError, InterruptedWarning
 from strate.estimators.rows import all_or_nothing, read_rows
-from strate.inputs import check_inputs
+from strate.estimators.scores import SHARED_WORK, as_points, unit_scores
 from strate.network import Network
-from strate.parameters import Architecture
 
 if TYPE_CHECKING:
     from strate.engine.perceptron import Learner, Points
@@ -31,8 +30,6 @@ _FEWEST_EPOCHS, _MOST_EPOCHS = 10, 1_000_000
 #: After this many epochs, it is worth asking whether more can help.
 _EPOCHS_BEFORE_TEST = 1_000
 _MOST_VALUES_TESTED = 200_000
-#: The values in a pass that make another thread worth its while.
-_SHARED_WORK = 500_000
 _ADVICE = {
     False: "No hyperplane separates {}, so no number of epochs will: add features, or use "
     "MLPClassifier.",
@@ -98,7 +95,7 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise DataError(f"y holds one class, {classes.tolist()[0]!r}; it needs two or more.")
-        points = _points(X)
+        points = as_points(X)
         positives = [1] if len(classes) == 2 else range(len(classes))
         thetas = np.zeros((len(positives), points.n_columns + 1))
         units = [
@@ -111,11 +108,11 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             verdicts[unit] = self._learn(unit, X, points, stop)
 
         try:
-            share_out(learn, units, points.work // _SHARED_WORK)
+            share_out(learn, units, points.work // SHARED_WORK)
             separable = [verdicts[unit] for unit in units]
         except KeyboardInterrupt:
             separable = []
-        if not np.isfinite(_scores(X, thetas[:, :-1], thetas[:, -1])).all():
+        if not np.isfinite(unit_scores(X, thetas[:, :-1], thetas[:, -1])).all():
             raise DataError("The scores overflowed. Scale X down, or lower eta0.")
 
         self.classes_, self.coef_, self.intercept_ = classes, thetas[:, :-1], thetas[:, -1]
@@ -140,7 +137,7 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"coef_ must have shape (units, {X.shape[1]}) and intercept_ (units,); "
                 f"got {shapes[0]} and {shapes[1]}."
             )
-        scores = _scores(X, np.asarray(self.coef_, float), np.asarray(self.intercept_, float))
+        scores = unit_scores(X, np.asarray(self.coef_, float), np.asarray(self.intercept_, float))
         return scores[:, 0] if n_units == 1 else scores
 
     def predict(self, X: Rows) -> Array:
@@ -185,8 +182,8 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         stuck = [index for index, unit in enumerate(units) if not unit.converged]
         left = sum(int(units[index].mistakes[-1]) for index in stuck)
         sentences = [
-            f"The perceptron did not converge in {self.n_iter_:,} epoch{'s' * (self.n_iter_ > 1)}: "
-            f"the last still had {left:,} mistake{'s' * (left > 1)}."
+            f"The perceptron did not converge in {counted(self.n_iter_, 'epoch')}: "
+            f"the last still had {counted(left, 'mistake')}."
         ]
         for verdict, advice in _ADVICE.items():
             if among := [index for index in stuck if separable[index] is verdict]:
@@ -194,46 +191,3 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 what = "the two classes" if len(units) == 1 else f"class {names} from the rest"
                 sentences.append(advice.format(what))
         return " ".join(sentences)
-
-
-def _scores(X: Rows, weights: Array, biases: Array) -> Array:
-    """A column for each unit. Every score is on the same side of zero as in training."""
-    X = _checked(X, scan=False)
-    values = X.data if is_sparse(X) else X
-    largest = np.maximum(-float(values.min(initial=0)), float(values.max(initial=0)))
-    if not np.isfinite(largest):
-        _checked(X)  # which names the value
-    with np.errstate(over="ignore", invalid="ignore"):
-        scores = (X @ weights.T if is_sparse(X) else _product(X, weights)) + biases
-        # A matrix product sums in its own order, which may move a score by this much.
-        sizes = largest * np.abs(weights).sum(axis=1) + np.abs(biases)
-        clear = np.abs(scores) > 2 * (X.shape[1] + 1) * np.finfo(float).eps * sizes
-    if not clear.all():
-        points = _points(X[close := np.flatnonzero(~clear.all(axis=1))])
-        scores[close] = np.column_stack(list(map(points.scores, weights, biases)))
-    return np.asarray(scores)
-
-
-@single_threaded_blas()  # its threads would meet after each block, at great cost on busy cores
-def _product(X: Array, weights: Array) -> Array:
-    """In blocks, so that there is no float64 copy of all of X."""
-    product = np.empty((len(X), len(weights)))
-
-    def multiply(rows: slice, _: threading.Event) -> None:
-        with np.errstate(over="ignore", invalid="ignore"):
-            product[rows] = X[rows] @ weights.T
-
-    share_out(multiply, row_blocks(X), X.size // _SHARED_WORK)
-    return product
-
-
-def _points(X: Rows) -> "Points":
-    from strate.engine.perceptron import Points
-
-    X = _checked(X)
-    return Points(X if not is_sparse(X) or X.has_sorted_indices else X.sorted_indices())
-
-
-def _checked(X: Rows, *, scan: bool = True) -> Rows:
-    shape = Architecture((X.shape[1], 1), (), "sigmoid", False, False, np.dtype(np.float64))
-    return check_inputs(shape, X, scan=scan, shuffled=False)

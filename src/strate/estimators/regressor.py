@@ -10,8 +10,9 @@ from sklearn.utils.metaestimators import available_if
 from strate import options
 from strate.arrays import Array, Rows
 from strate.estimators.base import BaseMLP, steps_by_batches
-from strate.estimators.fitting import LOSSES, Fitting, Targets
+from strate.estimators.fitting import Fitting
 from strate.estimators.rows import read_targets
+from strate.estimators.starting import LOSSES, Targets
 
 _OUTPUTS = {loss: output for output, loss in LOSSES.items()}
 

@@ -134,9 +134,7 @@ class StochasticRun(PenalisedRun):
             progress.best_loss, progress.bad_epochs = earlier.best_loss, earlier.bad_epochs
         if self.mlp.shuffle and earlier.order is not None and len(earlier.order) == len(self.rows):
             self.trainer.order[:] = self.rows[earlier.order]
-        if self.trainer.fits(
-            earlier.moments
-        ):  # unless the solver or the weights' shape has changed
+        if self.trainer.fits(earlier.moments):  # unless the solver or a shape has changed
             self.trainer.n_updates = earlier.n_updates
             self.trainer.set_moments(earlier.moments)
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from strate.arrays import Array, Rows, is_sparse
 from strate.data.scaling import Standardisation
-from strate.estimators.precision import fits_type
 from strate.estimators.ranges import column_squares
-from strate.inputs import check_finite
+from strate.inputs import Examples, check_finite, check_inputs, check_targets
 from strate.network import Network
+from strate.parameters import Architecture
 
 #: Folding loses the digits that a column's mean takes up. Below this, weights are kept in float64.
 _LEAST_DIGITS = 5
@@ -23,6 +23,15 @@ class Units:
     targets: Standardisation | None = None
     #: The type that training uses.
     dtype: str = "float64"
+
+    def scale(self, raw: Examples, architecture: Architecture, prefix: str = "") -> Examples:
+        """In training units, and checked again, since scaling may overflow."""
+        X, y, weights = raw
+        if self.inputs is not None:
+            X = check_inputs(architecture, self.scale_inputs(X), f"{prefix}X, standardised,")
+        if architecture.output != "softmax":
+            y = check_targets(architecture, self.scale_targets(y), len(y), f"{prefix}y")
+        return Examples(X, y, weights)
 
     def scale_inputs(self, X: Rows) -> Rows:
         if self.inputs is None:
@@ -54,7 +63,7 @@ class Units:
         elif self.targets is not None:
             last.weights[...] *= self.targets.spread[:, None]
             last.biases[...] = self.targets.invert(last.biases)
-        narrow = all(fits_type(side, np.float32, _LEAST_DIGITS) for side in sides)
+        narrow = all(side.fits_type(np.float32, _LEAST_DIGITS) for side in sides)
         return _in_type(folded, self.dtype if narrow else "float64")
 
     def unfold(self, network: Network) -> Network:
@@ -98,7 +107,7 @@ def _invertible(scaling: Standardisation) -> Standardisation | None:
     centre, spread = scaling.centre, scaling.spread
     sizes = np.where(centre != 0, np.abs(centre), 1)
     scaling = Standardisation(centre, np.where(spread > 0, spread, sizes))
-    return scaling if fits_type(scaling, np.float64, 0) else None
+    return scaling if scaling.fits_type(np.float64, 0) else None
 
 
 def _offsets(weights: Array, centre: Array) -> Array:

@@ -17,9 +17,9 @@ from strate.data.tables.dates import FEATURES
 from strate.data.tables.notation import DATE_ORDERS, DECIMALS
 from strate.data.tables.schema import Schema
 from strate.estimators.classifier import MLPClassifier
-from strate.estimators.fitting import LOSSES, Memory
 from strate.estimators.perceptron import Perceptron
 from strate.estimators.regressor import MLPRegressor
+from strate.estimators.starting import LOSSES, Memory
 from strate.estimators.tables.encoding import Encoding
 from strate.estimators.tables.ensemble import Team
 from strate.estimators.tables.estimator import BaseTable, TableClassifier

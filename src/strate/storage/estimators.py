@@ -12,10 +12,10 @@ from strate.data.tables.column import Column
 from strate.data.tables.schema import Schema
 from strate.errors import DataError
 from strate.estimators.classifier import MLPClassifier
-from strate.estimators.fitting import Memory
 from strate.estimators.perceptron import Perceptron
 from strate.estimators.regressor import MLPRegressor
 from strate.estimators.runs import Progress
+from strate.estimators.starting import Memory
 from strate.estimators.tables.encoding import Curves, Encoding, Levels
 from strate.estimators.tables.ensemble import Team
 from strate.estimators.tables.estimator import TableClassifier, TableRegressor

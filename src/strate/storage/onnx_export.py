@@ -11,8 +11,7 @@ from strate import options
 from strate.archive import PathLike, replacing
 from strate.data.scaling import Pixels, Standardisation
 from strate.errors import SettingError, StrateError
-from strate.estimators.precision import fits_type
-from strate.estimators.tables.estimator import BaseTable, TableRegressor
+from strate.estimators.tables.estimator import BaseTable
 from strate.model import Model
 from strate.network import Network
 from strate.storage import as_model
@@ -46,12 +45,15 @@ def to_onnx(model: Any, path: PathLike, *, dtype: DTypeLike | None = None) -> di
     """
     try:
         from strate.storage.onnx_graph import Graph
+        from strate.storage.onnx_table import add_table
     except ModuleNotFoundError as error:
         raise StrateError("Export needs the onnx package: pip install 'strate[onnx]'.") from error
 
     if isinstance(model, BaseTable):
         graph = Graph("float64" if dtype is None else _chosen_type(dtype))
-        return _write(graph, _add_table(graph, model), path)
+        check_is_fitted(model)
+        _check_size(graph, [network for team in model.teams_ for network in team.networks])
+        return _write(graph, add_table(graph, model), path)
     plain = as_model(model)
     # A perceptron's network only stands in for it: it has scores, and no probabilities.
     scores = hasattr(model, "decision_function")
@@ -82,24 +84,6 @@ def to_onnx(model: Any, path: PathLike, *, dtype: DTypeLike | None = None) -> di
     return _write(graph, {"task": plain.task, **metadata}, path)
 
 
-def _add_table(graph: "Graph", model: BaseTable) -> dict[str, str]:
-    """Returns the metadata."""
-    from strate.storage.onnx_table import add_blend, describe_inputs
-
-    check_is_fitted(model)
-    _check_size(graph, [network for team in model.teams_ for network in team.networks])
-    blend, metadata = add_blend(graph, model.schema_, model.teams_), describe_inputs(model.schema_)
-    if isinstance(model, TableRegressor):
-        value = graph.destandardise(blend, model.target_scaling_)
-        floored = graph.apply("Max", value, model.floor_) if np.isfinite(model.floor_) else value
-        graph.output("prediction", floored, graph.dtype, 1)
-        return {"task": "regression", **metadata}
-    graph.output("probabilities", blend, graph.dtype, len(model.classes_))
-    graph.output("class_index", graph.apply("ArgMax", blend, axis=1, keepdims=0), np.int64)
-    classes = json.dumps(model.classes_.tolist(), default=str)
-    return {"task": "classification", "classes": classes, **metadata}
-
-
 def _check_size(graph: "Graph", networks: list[Network]) -> None:
     if sum(network.n_parameters for network in networks) * graph.dtype.itemsize > _MOST_BYTES:
         raise SettingError(f"An ONNX file holds 2 GB, too little for this model in {graph.dtype}.")
@@ -124,7 +108,7 @@ def _default_type(model: Model) -> str:
     if isinstance(model.scaling, Pixels):
         return "uint8"
     sides = [s for s in (model.scaling, model.target_scaling) if isinstance(s, Standardisation)]
-    narrow = all(fits_type(side, np.float32, _LEAST_DIGITS) for side in sides)
+    narrow = all(side.fits_type(np.float32, _LEAST_DIGITS) for side in sides)
     return "float32" if narrow else "float64"
 
 

@@ -10,13 +10,28 @@ from strate.data.tables.dates import DAY
 from strate.data.tables.schema import Schema
 from strate.estimators.tables.encoding import Curves, Encoding, Levels
 from strate.estimators.tables.ensemble import Team
+from strate.estimators.tables.estimator import BaseTable, TableRegressor
 from strate.storage.onnx_graph import Graph
 
 #: The days to 1970 from 1 January of the year 1, and from 1 March of the year 0.
 _FROM_JANUARY, _FROM_MARCH = 719_162, 719_468
 
 
-def add_blend(graph: Graph, schema: Schema, teams: list[Team]) -> str:
+def add_table(graph: Graph, model: BaseTable) -> dict[str, str]:
+    """Returns the metadata."""
+    blend, metadata = _blend(graph, model.schema_, model.teams_), _describe_inputs(model.schema_)
+    if isinstance(model, TableRegressor):
+        value = graph.destandardise(blend, model.target_scaling_)
+        floored = graph.apply("Max", value, model.floor_) if np.isfinite(model.floor_) else value
+        graph.output("prediction", floored, graph.dtype, 1)
+        return {"task": "regression", **metadata}
+    graph.output("probabilities", blend, graph.dtype, len(model.classes_))
+    graph.output("class_index", graph.apply("ArgMax", blend, axis=1, keepdims=0), np.int64)
+    classes = json.dumps(model.classes_.tolist(), default=str)
+    return {"task": "classification", "classes": classes, **metadata}
+
+
+def _blend(graph: Graph, schema: Schema, teams: list[Team]) -> str:
     """Declare the inputs, and give the weighted mean of the networks' outputs."""
     numbers, codes, parts = _numbers(graph, schema), _codes(graph, schema), []
     for team in teams:
@@ -27,7 +42,7 @@ def add_blend(graph: Graph, schema: Schema, teams: list[Team]) -> str:
     return graph.apply("Sum", *parts)
 
 
-def describe_inputs(schema: Schema) -> dict[str, str]:
+def _describe_inputs(schema: Schema) -> dict[str, str]:
     return {
         "numbers": json.dumps([column.name for column in schema.columns if column.number_names]),
         "categories": json.dumps(schema.category_names),

@@ -42,7 +42,7 @@ def no_better_than_constant(run: Evidence, *, explained: bool) -> Finding | None
     if cure := target_advice(run) or ("Mend the other findings first." if explained else None):
         return Finding("no_better_than_constant", message, cure)
     if history is not None and history.settings.l2 >= STRONG_PENALTY:
-        cure = f"Weaken the penalty, with l2={min(history.settings.l2 / 100, 1e-3):.2g}."
+        cure = weaker_penalty(history.settings.l2)
     elif not run.network.activations:
         cure = "Add a hidden layer."
     elif run.rate.high:
@@ -83,3 +83,7 @@ def overfitting(run: Evidence) -> Finding | None:
     else:
         cure = f"Keep the best validation epoch, with patience=10. Or try a penalty, {penalty}."
     return Finding("overfitting", message, f"{cure} More rows or fewer units help too.")
+
+
+def weaker_penalty(l2: float) -> str:
+    return f"Weaken the penalty, with l2={min(l2 / 100, 1e-3):.2g}."

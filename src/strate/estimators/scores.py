@@ -1,0 +1,61 @@
+"""A perceptron's scores: by a matrix product, and as in training where the sign is in doubt."""
+
+import threading
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from strate.arrays import Array, Rows, is_sparse, row_blocks
+from strate.engine.blas import single_threaded_blas
+from strate.engine.threads import share_out
+from strate.inputs import check_inputs
+from strate.parameters import Architecture
+
+if TYPE_CHECKING:
+    from strate.engine.perceptron import Points
+
+#: The values in a pass that make another thread worth its while.
+SHARED_WORK = 500_000
+
+
+def unit_scores(X: Rows, weights: Array, biases: Array) -> Array:
+    """A column for each unit. Every score is on the same side of zero as in training."""
+    X = _checked(X, scan=False)
+    values = X.data if is_sparse(X) else X
+    largest = np.maximum(-float(values.min(initial=0)), float(values.max(initial=0)))
+    if not np.isfinite(largest):
+        _checked(X)  # which names the value
+    with np.errstate(over="ignore", invalid="ignore"):
+        scores = (X @ weights.T if is_sparse(X) else _product(X, weights)) + biases
+        # A matrix product sums in its own order, which may move a score by this much.
+        sizes = largest * np.abs(weights).sum(axis=1) + np.abs(biases)
+        clear = np.abs(scores) > 2 * (X.shape[1] + 1) * np.finfo(float).eps * sizes
+    if not clear.all():
+        points = as_points(X[close := np.flatnonzero(~clear.all(axis=1))])
+        scores[close] = np.column_stack(list(map(points.scores, weights, biases)))
+    return np.asarray(scores)
+
+
+@single_threaded_blas()  # its threads would meet after each block, at great cost on busy cores
+def _product(X: Array, weights: Array) -> Array:
+    """In blocks, so that there is no float64 copy of all of X."""
+    product = np.empty((len(X), len(weights)))
+
+    def multiply(rows: slice, _: threading.Event) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            product[rows] = X[rows] @ weights.T
+
+    share_out(multiply, row_blocks(X), X.size // SHARED_WORK)
+    return product
+
+
+def as_points(X: Rows) -> "Points":
+    from strate.engine.perceptron import Points
+
+    X = _checked(X)
+    return Points(X if not is_sparse(X) or X.has_sorted_indices else X.sorted_indices())
+
+
+def _checked(X: Rows, *, scan: bool = True) -> Rows:
+    shape = Architecture((X.shape[1], 1), (), "sigmoid", False, False, np.dtype(np.float64))
+    return check_inputs(shape, X, scan=scan, shuffled=False)
