@@ -8,6 +8,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from strate import DataError, archive
+from strate.atomic import check_writable
 
 SAMPLE = archive.Archive("sample", {"name": "é"}, {"a": np.arange(24.0).reshape(4, 6)[:, :3].T})
 
@@ -105,4 +106,4 @@ def test_only_regular_files_are_replaced(tmp_path):
         with pytest.raises(OSError, match="not a file"):
             archive.write(SAMPLE, path)
     with pytest.raises(FileNotFoundError, match="folder does not exist"):
-        archive.check_writable(tmp_path / "absent" / "file")
+        check_writable(tmp_path / "absent" / "file")

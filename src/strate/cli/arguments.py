@@ -45,7 +45,7 @@ def check_outputs(
 
 def check_out(out: Path | None, *inputs: str | Path | None, flag: str = "--out") -> None:
     """Refuse an output file that cannot be written, or that would replace an input."""
-    from strate.archive import check_writable
+    from strate.atomic import check_writable
     from strate.data.idx import find_files
 
     if out is None:

@@ -38,7 +38,7 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Write a model's predictions as CSV, one row for each row of the data."""
-    from strate.archive import replacing
+    from strate.atomic import replacing
     from strate.cli.loading import model_and_rows
     from strate.engine.threads import at_most
 

@@ -10,7 +10,7 @@ from threading import Event
 from typing import TypeVar
 
 from strate import options
-from strate.arrays import Array
+from strate.arrays import Array, blocks
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -64,11 +64,8 @@ def share_out(task: Callable[[T, Event], R], items: Iterable[T], most_helpers: i
 
 def map_slices(function: Callable[[Array], T], array: Array, slice_bytes: int) -> list[T]:
     """`function` of each slice of rows, in no fixed order."""
-    rows = max(1, slice_bytes * len(array) // array.nbytes)
-    starts = range(0, len(array), rows)
-    return share_out(
-        lambda start, _: function(array[start : start + rows]), starts, len(starts) // 8
-    )
+    slices = list(blocks(len(array), slice_bytes * len(array) // array.nbytes))
+    return share_out(lambda rows, _: function(array[rows]), slices, len(slices) // 8)
 
 
 def lend(task: Callable[[], T]) -> Future[T]:

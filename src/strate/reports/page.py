@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from strate.archive import PathLike, replacing
+from strate.atomic import PathLike, replacing
 from strate.display import Table, printable
 from strate.reports.style import COLOURS
 

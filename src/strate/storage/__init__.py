@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from strate import archive
-from strate.archive import Archive, PathLike
+from strate.archive import Archive
+from strate.atomic import PathLike
 from strate.errors import DataError
 from strate.model import Model
 from strate.network import Network

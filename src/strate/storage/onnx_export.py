@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from sklearn.utils.validation import check_is_fitted
 
 from strate import options
-from strate.archive import PathLike, replacing
+from strate.atomic import PathLike, replacing
 from strate.data.scaling import Pixels, Standardisation
 from strate.errors import SettingError, StrateError
 from strate.estimators.tables.estimator import BaseTable

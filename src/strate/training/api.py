@@ -4,8 +4,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from strate.archive import PathLike
 from strate.arrays import Rows
+from strate.atomic import PathLike
 from strate.engine.threads import at_most
 from strate.errors import SettingError
 from strate.inputs import Examples, check_examples, check_validation_form

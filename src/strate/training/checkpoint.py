@@ -13,8 +13,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from strate import archive
-from strate.archive import CHECKPOINT, Archive, PathLike
+from strate.archive import CHECKPOINT, Archive
 from strate.arrays import Array
+from strate.atomic import PathLike, check_writable
 from strate.errors import DataError, SettingError
 
 #: What JSON can hold, with arrays at any depth. A number that may not be finite goes in an array.
@@ -100,7 +101,7 @@ class Checkpoint:
 
 class _File:
     def __init__(self, path: Path) -> None:
-        archive.check_writable(path)
+        check_writable(path)
         self._path, self._exists = path, path.exists() and path.stat().st_size > 0
         self.content = self._read() if self._exists else _blank()
         self._opened, self._spent, self._failing = time.perf_counter(), 0.0, False

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from strate import options
-from strate.archive import PathLike
 from strate.arrays import Rows
+from strate.atomic import PathLike
 from strate.display import counted
 from strate.errors import DivergenceError, InterruptedWarning, SettingError
 from strate.inputs import Examples, check_examples

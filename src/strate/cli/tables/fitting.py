@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from strate.analysis.diagnosis import Finding
-from strate.archive import PathLike
+from strate.atomic import PathLike
 from strate.cli import signals, terminal
 from strate.cli.parsing import in_flags
 from strate.cli.tables import summary

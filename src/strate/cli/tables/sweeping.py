@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from strate.archive import PathLike
+from strate.atomic import PathLike
 from strate.cli import terminal
 from strate.cli.scoring import Metrics, measure
 from strate.cli.tables.fitting import TableRun, conclude, fit, fit_model

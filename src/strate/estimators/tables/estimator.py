@@ -12,8 +12,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from strate import options
-from strate.archive import PathLike
 from strate.arrays import Array
+from strate.atomic import PathLike
 from strate.data.scaling import Standardisation
 from strate.data.tables.limits import MAX_CLASSES
 from strate.data.tables.schema import Schema, Selection
