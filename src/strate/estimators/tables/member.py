@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -31,6 +31,33 @@ class Lesson(NamedTuple):
     sources: Array
 
 
+class Pace(NamedTuple):
+    """How a network's updates are divided into rounds."""
+
+    batch_size: int
+    per_round: int
+    n_rounds: int
+    #: How many different rows it learns from.
+    n_rows: int
+
+    @classmethod
+    def of(cls, style: Style, n_rows: int, rows_at_once: int | None = None) -> Self:
+        """A round visits no more than `rows_at_once`, unless one batch does."""
+        batch_size = min(style.batch_size, n_rows)
+        per_round = min(math.ceil(style.updates / _ROUNDS), _LONGEST_ROUND)
+        if rows_at_once is not None:
+            per_round = min(per_round, max(1, rows_at_once // batch_size))
+        return cls(batch_size, per_round, round(style.updates / per_round), n_rows)
+
+    @property
+    def rows_per_round(self) -> int:
+        return self.batch_size * self.per_round
+
+    def checks_after(self, done: int) -> bool:
+        """Whether the network is validated after this many rounds. After the last, it is."""
+        return (self.n_rounds - done) % math.ceil(self.n_rounds / _CHECKS) == 0
+
+
 @dataclass
 class Switch:
     """Lets the caller stop networks that train in other threads."""
@@ -53,13 +80,13 @@ def train_trial(lesson: Lesson, held_out: Array, seed: int, switch: Switch) -> T
     rows = np.delete(np.arange(len(y)), held_out) if len(held_out) < len(y) else held_out
     validation = Examples(X[held_out], y[held_out], None if weights is None else weights[held_out])
     run = MemberRun(lesson, rows, seed)
-    n_rounds, losses, lowest = run.settings.epochs, dict[int, float](), math.inf
+    n_rounds, losses, lowest = run.pace.n_rounds, dict[int, float](), math.inf
     best = Trial(run.average, np.empty(0), losses)
     for done in range(1, n_rounds + 1):
         if not switch.on:
             break
         run.run_round()
-        if (n_rounds - done) % math.ceil(n_rounds / _CHECKS):
+        if not run.pace.checks_after(done):
             continue
         losses[done], _, outputs = score(run.average, validation, threads=1)
         if losses[done] < lowest:
@@ -88,15 +115,15 @@ def best_round(trials: list[Trial]) -> int:
 class MemberRun(Run):
     """Its "epochs" are rounds of a few updates, whatever the length of the table."""
 
-    def __init__(self, lesson: Lesson, rows: Array, seed: int) -> None:
+    def __init__(self, lesson: Lesson, rows: Array, seed: int, pace: Pace | None = None) -> None:
+        """The `pace` is given if the rows are only a buffer, through which others pass."""
         style = self._style = lesson.style
-        batch_size = min(style.batch_size, len(rows))
-        per_round = min(math.ceil(style.updates / _ROUNDS), _LONGEST_ROUND)
+        pace = self.pace = pace or Pace.of(style, len(rows))
         settings = Settings(
             optimizer=style.optimizer,
             learning_rate=style.learning_rate,
-            batch_size=batch_size,
-            epochs=round(style.updates / per_round),
+            batch_size=pace.batch_size,
+            epochs=pace.n_rounds,
             beta2=Settings.beta2 if style.optimizer == "sgd" else 0.99,
             weight_decay=style.weight_decay if style.optimizer == "adamw" else 0.0,
             dropout=style.dropout,
@@ -106,7 +133,7 @@ class MemberRun(Run):
             threads=1,
         )
         network = new_network(lesson, seed)
-        visits = np.resize(rows, batch_size * per_round)
+        visits = np.resize(rows, pace.rows_per_round)
         super().__init__(network, lesson.examples, settings, rows=visits)
         if self.examples.weights is not None:
             self.weight_unit = float(self.examples.weights[rows].mean())
@@ -114,10 +141,13 @@ class MemberRun(Run):
         self._all_rows, self._queue, self._rng = rows, rows[:0], np.random.default_rng(seed)
         self._sources = lesson.sources
         # Adam moves a useless weight by about √(batch / rows) of the rate. SGD has no such scale.
-        self._noise = 0 if style.optimizer == "sgd" else math.sqrt(batch_size / len(rows))
+        self._noise = 0 if style.optimizer == "sgd" else math.sqrt(pace.batch_size / pace.n_rows)
 
     def arrange(self, epoch: int) -> None:
         super().arrange(epoch)
+        self.choose_rows(epoch)
+
+    def choose_rows(self, epoch: int) -> None:
         order = self.trainer.order
         while len(self._queue) < len(order):
             self._queue = np.append(self._queue, self._rng.permutation(self._all_rows))

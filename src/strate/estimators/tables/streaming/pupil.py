@@ -2,13 +2,12 @@
 
 import math
 import threading
-from dataclasses import replace
 
 import numpy as np
 
 from strate.arrays import Array
 from strate.errors import SettingError
-from strate.estimators.tables.member import _CHECKS, _LONGEST_ROUND, _ROUNDS, Lesson, MemberRun
+from strate.estimators.tables.member import Lesson, MemberRun, Pace
 from strate.estimators.tables.recipe import Style
 from strate.estimators.tables.rows import take
 from strate.estimators.tables.streaming.course import Course, Visits
@@ -16,8 +15,6 @@ from strate.inputs import Examples
 from strate.network import Network
 from strate.training import states
 from strate.training.checkpoint import State
-from strate.training.history import History
-from strate.training.loop import Run
 from strate.training.scoring import score
 
 _BUFFER_BYTES = 12_000_000
@@ -31,28 +28,21 @@ class StreamedRun(MemberRun):
 
     def __init__(self, course: Course, style: Style, seed: int) -> None:
         self._encoding, self._visits = course.encodings[style.name], Visits(course, seed)
-        n_rows, width = course.stock.n_stored, self._encoding.width
-        batch_size = min(style.batch_size, n_rows)
-        if 4 * width * batch_size > max(_BUFFER_BYTES, course.stock.budget.scratch):
+        width = self._encoding.width
+        n_rows = min(course.stock.n_stored, style.updates * style.batch_size)
+        pace = Pace.of(style, n_rows, rows_at_once=_BUFFER_BYTES // (4 * width))
+        if 4 * width * pace.batch_size > max(_BUFFER_BYTES, course.stock.budget.scratch):
             raise SettingError(
-                f"A batch of {batch_size:,} rows does not fit in the budget for data. Give a "
-                "smaller --batch-size or a larger --max-memory."
+                f"A batch of {pace.batch_size:,} rows does not fit in the budget for data. Give "
+                "a smaller --batch-size or a larger --max-memory."
             )
-        fitting = max(1, _BUFFER_BYTES // (4 * width * batch_size))
-        per_round = min(math.ceil(style.updates / _ROUNDS), _LONGEST_ROUND, fitting)
-        count, targets = batch_size * per_round, course.validation.y
+        count, targets = pace.rows_per_round, course.validation.y
         X, y = np.empty((count, width), np.float32), np.resize(targets, (count, *targets.shape[1:]))
         self._visits.fill(0, self._encoding, X, y)  # the engine plans from what it sees
-        brief = replace(style, batch_size=batch_size, updates=per_round * _ROUNDS)
-        lesson = Lesson(brief, Examples(X, y, None), course.n_outputs, self._encoding.sources())
-        super().__init__(lesson, np.arange(count), seed)
-        # It was set up as for the buffer alone.
-        self.settings = replace(self.settings, epochs=round(style.updates / per_round))
-        self.history = History(self.settings)
-        self._noise *= math.sqrt(count / min(n_rows, style.updates * batch_size))
+        lesson = Lesson(style, Examples(X, y, None), course.n_outputs, self._encoding.sources())
+        super().__init__(lesson, np.arange(count), seed, pace)
 
-    def arrange(self, epoch: int) -> None:
-        Run.arrange(self, epoch)
+    def choose_rows(self, epoch: int) -> None:
         X, y, _ = self.examples
         self._visits.fill(epoch * len(y), self._encoding, X, y)
 
@@ -77,12 +67,11 @@ class Pupil:
 
     def train(self, pause: threading.Event) -> None:
         run = self.run = self.run or StreamedRun(self._course, self.style, self._seed)
-        n_rounds = run.settings.epochs
         while self.done < 1:
             run.run_round()
-            if (n_rounds - run.history.epochs) % math.ceil(n_rounds / _CHECKS) == 0:
+            if run.pace.checks_after(run.history.epochs):
                 self.check()
-            self.done = run.history.epochs / n_rounds
+            self.done = run.history.epochs / run.pace.n_rounds
             if pause.is_set():
                 break
         if self.done == 1:
@@ -114,7 +103,7 @@ class Pupil:
             self._lowest, self.done = self.validate(self.best)[0], 1.0
         if state["run"] is not None:
             run.restore(state["run"])
-            self.run, self.done = run, run.history.epochs / run.settings.epochs
+            self.run, self.done = run, run.history.epochs / run.pace.n_rounds
             if self.done >= 1:
                 raise ValueError("a network has run past its last round.")
 
