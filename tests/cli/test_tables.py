@@ -261,3 +261,17 @@ def test_a_row_number_that_is_kept_is_pointed_out(run, houses):
     houses.rename(columns={"id": "x"}).to_csv("numbered.csv", index=False)
     (note,) = run("train numbered.csv --target band --epochs 1 --json").json["notes"]
     assert "'x': it rises with every row" in note
+
+
+def test_a_damaged_record_of_the_training_is_refused(run):
+    rows = (f"{row % 3 + row / 1000},{'abc'[row % 3]}\n" for row in range(90))
+    Path("t.csv").write_text("size,y\n" + "".join(rows))
+    run("train t.csv --epochs 1 --out m.strate")
+    for name in ("held_out", "seen", "constant"):
+        for wrong in (np.zeros((2, 5)), np.full(3, np.nan), np.ones(2), None):
+            model = strate.load("m.strate")
+            model.provenance_[name] = wrong
+            strate.save(model, "bad.strate")
+            result = run("evaluate bad.strate t.csv")
+            assert result.status == 2
+            assert "bad.strate is damaged" in result.err

@@ -40,6 +40,7 @@ def predict(
     """Write a model's predictions as CSV, one row for each row of the data."""
     from strate.atomic import replacing
     from strate.cli.loading import model_and_rows
+    from strate.display import counted
     from strate.engine.threads import at_most
 
     check_out(out, model_file, data)
@@ -58,7 +59,7 @@ def predict(
         if as_json:
             terminal.say_json({"data": source, "rows": count, "out": str(out)})
         else:
-            terminal.say(f"Wrote predictions for the {count:,} rows of {source} to {out}.")
+            terminal.say(f"Wrote predictions for the {counted(count, 'row')} of {source} to {out}.")
     elif as_json:
         lists: dict[str, list[Any]] = {}
         for name, values in (column for columns in parts for column in columns):

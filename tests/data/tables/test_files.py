@@ -111,6 +111,16 @@ def test_parquet_types(tmp_path):
     assert found[5] == ["[1, 2]", ""]
 
 
+@pytest.mark.parametrize("scale", [0, 2])
+def test_long_parquet_decimals_keep_their_digits(tmp_path, scale):
+    codes = [str(2**53), str(2**53 + 1), str(-(2**53) - 1), "7", None]
+    column = pl.Series(codes).cast(pl.Decimal(20, scale))
+    pl.DataFrame({"code": column}).write_parquet(tmp_path / "t.parquet")
+    (cells,) = read_table(tmp_path / "t.parquet").columns
+    assert [text.removesuffix(".00") or None for text in cells.written()] == codes
+    assert cells.numbers[3] == 7
+
+
 def test_excel(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = "Cover page"

@@ -56,7 +56,7 @@ def test_a_text_file_in_pieces_is_the_whole_file(tmp_path, monkeypatch, encoding
     table = in_pieces(path)
     assert (table.names, rows_of(table)) == (names, ROWS)
     assert sorted(table.notes) == [
-        "Left out 2 rows that repeat the column names.",
+        "Left out rows that repeat the column names: 2.",
         "Left out the row 'Total' below the data.",
     ]
 

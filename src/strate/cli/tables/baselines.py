@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from strate.arrays import Array, Rows
-from strate.cli.tables.labelled import Labelled, count_outputs
+from strate.cli.tables.labelled import Labelled
 from strate.data.splits import set_aside
 from strate.data.tables.schema import Schema
 from strate.data.tables.table import Table
@@ -33,7 +33,7 @@ class Linear:
     """Ridge or logistic regression, on standardised numbers and one-hot categories."""
 
     def __init__(self, target: Target, schema: Schema, training: Labelled) -> None:
-        n_outputs = count_outputs(target)
+        n_outputs = target.n_outputs
         if (spare := len(training.y) - min(MOST_ROWS, _MOST_SCORES // n_outputs)) > 0:
             rng = np.random.default_rng(0)
             training = training.take(set_aside(training.strata(target), spare, rng)[0])

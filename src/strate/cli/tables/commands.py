@@ -57,7 +57,7 @@ def evaluate(flags: Flags) -> None:
     with explained(given.source.table):
         settler = Settler(model.schema, given.inputs)
         result = score(model, exam_of_file(model, given, settler))
-    notes = given.notes + summary.surprises(settler)
+    notes = given.notes + settler.surprises()
     if flags["report"]:
         from strate.cli.tables.report import score_page  # this imports Matplotlib
 

@@ -50,10 +50,6 @@ class Labelled(NamedTuple):
         return map(whole.take, runs) if len(runs) > 1 else iter([whole])
 
 
-def count_outputs(target: Target) -> int:
-    return 1 if target.classes is None else len(target.classes)
-
-
 def joined(parts: Sequence[Labelled]) -> Labelled:
     first = parts[0]
     columns = join_columns(first.table.names, [list(part.table.columns) for part in parts])
@@ -103,7 +99,7 @@ class LabelledFile:
     def settled(
         self, settler: Settler, tables: Iterator[Table] | None = None
     ) -> Iterator[Labelled]:
-        n_outputs = count_outputs(self.target)
+        n_outputs = self.target.n_outputs
         return (rows for piece in self.pieces(tables) for rows in piece.settled(settler, n_outputs))
 
     def _targets(self, piece: Table) -> tuple[Array, Array]:

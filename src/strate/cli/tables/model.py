@@ -75,9 +75,25 @@ def as_table_model(estimator: Any, path: Path) -> TableModel:
         # Fitted again in Python, it would still carry the story of its first training.
         if stored is None or stored["weights"] != _digest(estimator):
             return TableModel(estimator, Target(Column("", "number"), classes))
-        provenance = Provenance(*(stored[name] for name in Provenance._fields))
-        target = Target(Column(**stored["target"]), classes)
-        return TableModel(estimator, target, provenance, stored["constant"], stored["seen"])
+        return _with_story(estimator, Target(Column(**stored["target"]), classes), stored)
+
+
+def _with_story(estimator: Any, target: Target, stored: dict[str, Any]) -> TableModel:
+    if not isinstance(target.column.name, str):
+        raise ValueError("its target has no name.")
+    held_out, seen = _vector(stored, "held_out", "i"), _vector(stored, "seen", "u")
+    constant, n_outputs = _vector(stored, "constant", "f"), target.n_outputs
+    if len(constant) != n_outputs or not np.isfinite(constant).all():
+        raise ValueError(f"its constant answer should be {counted(n_outputs, 'finite number')}.")
+    provenance = Provenance(str(stored["fingerprint"]), held_out, dict(stored["details"]))
+    return TableModel(estimator, target, provenance, constant, seen)
+
+
+def _vector(stored: dict[str, Any], name: str, kind: str) -> Array:
+    values = stored[name]
+    if not isinstance(values, np.ndarray) or values.ndim != 1 or values.dtype.kind != kind:
+        raise ValueError(f"the record of its training has {name!r} of the wrong shape or type.")
+    return values
 
 
 def load_table_model(file: str, threads: int | None) -> TableModel:

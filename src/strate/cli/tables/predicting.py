@@ -6,7 +6,6 @@ from pathlib import Path
 from strate.arrays import Array
 from strate.cli import terminal
 from strate.cli.spreadsheet import NamedColumns
-from strate.cli.tables import summary
 from strate.cli.tables.model import TableModel, load_table_model
 from strate.cli.tables.reading import Flags, explained, named_columns, open_table
 from strate.data.tables.files.finding import kind_of
@@ -51,7 +50,7 @@ def _rows(
             answers = model.answers(table if len(rows) == len(piece) else table.take(rows))
             columns = [*(column[rows] for column in copied), *_columns(model, answers)]
             yield list(zip(names, columns, strict=True))
-    for note in (*source.table.notes, *summary.surprises(settler)):
+    for note in (*source.table.notes, *settler.surprises()):
         terminal.note(f"Note: {note}")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from strate.arrays import Array
 from strate.cli.problem import TEST_SHARE
 from strate.cli.tables.flags import SELECTIONS
-from strate.cli.tables.labelled import Fingerprint, Labelled, LabelledFile, count_outputs
+from strate.cli.tables.labelled import Fingerprint, Labelled, LabelledFile
 from strate.cli.tables.reading import (
     Flags,
     budget_of,
@@ -61,7 +61,7 @@ class Problem(NamedTuple):
 
     def streams(self, rows: Labelled) -> bool:
         """Whether the inputs of these training rows are made as needed, and not all at once."""
-        needed = bytes_to_fit_in_memory(self.schema, len(rows.y), count_outputs(self.target))
+        needed = bytes_to_fit_in_memory(self.schema, len(rows.y), self.target.n_outputs)
         return self.stock is not None or needed > self.budget.n_bytes
 
 

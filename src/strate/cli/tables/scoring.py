@@ -9,7 +9,7 @@ from strate.arrays import Array
 from strate.cli import terminal
 from strate.cli.scoring import Measurement, Metrics, Score, held_out_from, measure, rows_to_score
 from strate.cli.tables.baselines import Linear
-from strate.cli.tables.labelled import Fingerprint, Labelled, LabelledFile, count_outputs, joined
+from strate.cli.tables.labelled import Fingerprint, Labelled, LabelledFile, joined
 from strate.cli.tables.model import TableModel
 from strate.data.dataset import Part
 from strate.data.tables.digests import count_seen
@@ -68,7 +68,7 @@ def exam_of_file(model: TableModel, given: LabelledFile, settler: Settler) -> Ex
 
 
 def exam_of_held_out(model: TableModel, rows: Labelled) -> Exam:
-    pieces = rows.settled(Settler(model.schema, rows.table), count_outputs(model.target))
+    pieces = rows.settled(Settler(model.schema, rows.table), model.target.n_outputs)
     return Exam(pieces, len(rows.y), held_out_from(rows.name, len(rows.y)), True, whole=False)
 
 
@@ -78,7 +78,7 @@ def score(model: TableModel, exam: Exam, training: Labelled | None = None) -> Ta
     linear = None if training is None else Linear(model.target, schema, training)
     known = {"model": True, "constant": model.constant is not None, "linear": bool(linear)}
     figures = {name: Measurement(task) for name in known if known[name]}
-    n_kept = min(exam.n_rows, rows_to_hold(len(schema.columns) + count_outputs(model.target)))
+    n_kept = min(exam.n_rows, rows_to_hold(len(schema.columns) + model.target.n_outputs))
     places = np.sort(np.random.default_rng(0).choice(exam.n_rows, n_kept, replace=False))
     sample, sampled_answers, seen, unknown = [], [], np.zeros(2, int), 0
     for rows in (rows for rows in exam.pieces if len(rows.y)):

@@ -4,11 +4,10 @@ from typing import Any
 
 from strate.cli.tables.problem import Problem
 from strate.data.tables.column import Column
-from strate.data.tables.names import listed, quoted
+from strate.data.tables.names import listed
 from strate.data.tables.schema import Schema
-from strate.data.tables.streams.settling import Settler
 from strate.data.tables.target import Target
-from strate.display import Table, counted
+from strate.display import Table
 
 _MOST_LISTED = 100
 
@@ -69,17 +68,3 @@ def notes(problem: Problem) -> list[str]:
     if target.classes is not None and target.classes.dtype.kind == "i" and len(target.classes) > 2:
         found.append("The target's numbers are taken as classes; see --task regression.")
     return found + target.notes
-
-
-def surprises(settler: Settler) -> list[str]:
-    """What the rows that it has settled hold, and training did not."""
-    found = []
-    for each in settler.columns:
-        name, strays = each.column.name, each.strays
-        if not each.n_filled:
-            found.append(f"{name!r} is empty in every row.")
-        elif count := sum(strays.values()):
-            what = "that training never saw" if each.column.kind == "category" else "read as gaps"
-            such = quoted(example) if (example := next(iter(strays))) else "a gap"
-            found.append(f"{name!r} has {counted(count, 'value')} {what}, such as {such}.")
-    return found

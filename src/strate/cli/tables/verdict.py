@@ -6,7 +6,7 @@ import numpy as np
 
 from strate.cli.tables.model import TableModel
 from strate.cli.tables.scoring import TableScore
-from strate.display import shown
+from strate.display import counted, shown
 
 #: Of a normal distribution, 95% lies within this many standard deviations.
 _Z = 1.96
@@ -20,7 +20,7 @@ def headline(model: TableModel, result: TableScore) -> str:
         return f"It predicts {name} with an average error of {shown(metrics['mae'])}"
     accuracy = metrics["accuracy"] or 0.0
     right = round(accuracy * count)
-    return f"It gets {name} right for {right:,} of {count:,} rows ({accuracy:.1%})"
+    return f"It gets {name} right for {right:,} of {counted(count, 'row')} ({accuracy:.1%})"
 
 
 def on_which_rows(model: TableModel, result: TableScore) -> str:

@@ -41,6 +41,10 @@ class Target(NamedTuple):
         return "regression" if self.classes is None else "classification"
 
     @property
+    def n_outputs(self) -> int:
+        return 1 if self.classes is None else len(self.classes)
+
+    @property
     def notes(self) -> list[str]:
         """Each close call in reading the target, and how to reverse it."""
         labels = [] if self.classes is None else list(map(str, self.classes.tolist()))

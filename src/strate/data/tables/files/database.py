@@ -5,9 +5,11 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import duckdb
+
+T = TypeVar("T")
 
 _CELLS_AT_ONCE = 1 << 20
 _COLUMNS_AT_ONCE = 512
@@ -49,7 +51,7 @@ def literal(path: Path) -> str:
     return glob.escape(str(path.absolute()))
 
 
-def batches(columns: Sequence[str], n_rows: int = 1) -> Iterator[Sequence[str]]:
+def batches(columns: Sequence[T], n_rows: int = 1) -> Iterator[Sequence[T]]:
     """The columns to fetch, a few at a time: as Python strings, text is bulky."""
     step = min(_COLUMNS_AT_ONCE, max(1, _CELLS_AT_ONCE // max(1, n_rows)))
     return (columns[start : start + step] for start in range(0, len(columns), step))

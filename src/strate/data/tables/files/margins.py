@@ -12,7 +12,7 @@ from strate.data.tables.names import quoted
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 _MOST_FOOTERS = 10
-_REPEATS = "Left out {:,} rows that repeat the column names."
+_REPEATS = "Left out rows that repeat the column names: {:,}."
 
 
 def trim(piece: Piece, *, last: bool) -> Piece:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 import duckdb
+import numpy as np
 
-from strate.data.tables.cells import Cells, from_array
+from strate.arrays import Array
+from strate.data.tables.cells import EXACT, Cells, from_array, from_texts
 from strate.data.tables.files.database import Database, batches, literal
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.files.piece import Piece
@@ -47,27 +50,34 @@ def _pieces(
     if "file_row_number" in map(str.lower, names):
         rows = "LIMIT $count OFFSET $start"
     size *= 1 + len(names) // _WIDE
-    strings = TEXT_BYTES * sum(sql.endswith("VARCHAR") for sql in expressions)
+    strings = TEXT_BYTES * sum(sql[0].endswith("VARCHAR") for sql in expressions)
     start, count = 0, size // (8 * len(names) + strings) + 1
     count = min(count, _FIRST_ROWS) if strings else count
     while start < max(1, n_rows):
         columns: list[Cells] = []
         for batch in batches(expressions):
-            chosen = ", ".join(f"{sql} AS v{i}" for i, sql in enumerate(batch))
+            chosen = ", ".join(f"{sql} AS v{i}" for i, sql in enumerate(chain(*batch)))
             where = {"path": path, "start": start, "count": count}
             fetched = connection.execute(f"SELECT {chosen} FROM {source} {rows}", where)
-            columns += map(from_array, fetched.fetchnumpy().values())
+            arrays = iter(fetched.fetchnumpy().values())
+            columns += (_cells(*islice(arrays, len(sql))) for sql in batch)
         start, count = start + count, size * count // (bulk(columns) + strings * count + 1) + 1
         yield names, columns
 
 
-def _plainly(column: str, kind: str) -> str:
+def _plainly(column: str, kind: str) -> list[str]:
+    """SQL for the column's values; and for the texts of those that a float cannot hold, if any."""
     if kind in _AS_THEY_ARE:
-        return column
+        return [column]
     if kind == "decimal":
-        return f"{column}::DOUBLE"
+        exact = f"abs({column}::DOUBLE) < {EXACT}"
+        return [f"if({exact}, {column}::DOUBLE, NULL)", f"if({exact}, NULL, {column}::VARCHAR)"]
     if kind == "interval":
-        return f"epoch({column}) / 3600"
+        return [f"epoch({column}) / 3600"]
     if kind == "date" or kind.startswith("timestamp"):
-        return f"make_timestamp(epoch_us({column}))"  # in UTC, whatever this machine's zone
-    return f"{column}::VARCHAR"
+        return [f"make_timestamp(epoch_us({column}))"]  # in UTC, whatever this machine's zone
+    return [f"{column}::VARCHAR"]
+
+
+def _cells(values: Array, texts: Array | None = None) -> Cells:
+    return from_array(values) if texts is None else from_texts(np.ma.filled(values, np.nan), texts)

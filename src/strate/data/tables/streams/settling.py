@@ -16,10 +16,12 @@ from strate.data.tables.column import Column
 from strate.data.tables.dates import FEATURES
 from strate.data.tables.gaps import may_be_gap
 from strate.data.tables.kinds import as_number
+from strate.data.tables.names import quoted
 from strate.data.tables.notation import Notation
 from strate.data.tables.parsing import Parsed, parse_moments, parse_numbers, parse_truths
 from strate.data.tables.schema import Schema
 from strate.data.tables.table import Table
+from strate.display import counted
 
 _MOST_UNREAD = 1000
 _VALUES = "the values themselves"
@@ -130,6 +132,19 @@ class Settler:
         names = [column.name for column in self.schema.columns]
         return Table(names, [settled.get(name, idle) for name in names], Notation([]))
 
+    def surprises(self) -> list[str]:
+        """What the rows that it has settled hold, and training did not."""
+        found = []
+        for each in self.columns:
+            name, kind, strays = each.column.name, each.column.kind, each.strays
+            if not each.n_filled:
+                found.append(f"{name!r} is empty in every row.")
+            elif count := sum(strays.values()):
+                what = "that training never saw" if kind == "category" else "read as gaps"
+                such = quoted(example) if (example := next(iter(strays))) else "a gap"
+                found.append(f"{name!r} has {counted(count, 'value')} {what}, such as {such}.")
+        return found
+
     def recounted(self) -> Schema:
-        counted = {each.column.name: each.recounted() for each in self.columns}
-        return replace(self.schema, columns=[counted.get(x.name, x) for x in self.schema.columns])
+        columns = {each.column.name: each.recounted() for each in self.columns}
+        return replace(self.schema, columns=[columns.get(x.name, x) for x in self.schema.columns])
