@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 import strate
 from strate.cli import fitting
+from strate.estimators.tables.member import MemberRun
 from strate.training.checkpoint import Checkpoint
 from tests.tables import orders
 
@@ -66,6 +68,35 @@ def test_a_table_s_sweep_resumes_within_its_last_fit(run, monkeypatch):
     assert len(Checkpoint("c").part("best").state) == 7
     assert run(f"{line} --checkpoint c").json["runs"] == whole["runs"]
     assert Path("m").read_bytes() == content
+
+
+def test_a_resumed_sweep_that_is_stopped_again_saves_its_best_run(run, monkeypatch):
+    line, contents = f"{LINES[3]},0.000001,0.0000001 --out m --checkpoint c", []
+    for count in (4, 1):
+        with monkeypatch.context() as patch:
+            signal_at_save(patch, count, signal.SIGTERM)
+            assert run(line).status == 143
+        contents.append(Path("m").read_bytes())
+        Path("m").unlink()
+    assert contents[0] == contents[1]
+
+
+@pytest.mark.parametrize(("rounds", "saved"), [(0, False), (25, True)])
+def test_sigterm_before_a_table_s_first_network_is_finished(run, monkeypatch, rounds, saved):
+    run_round = MemberRun.run_round
+
+    def stopping(member):
+        if member.history.epochs == rounds:
+            signal.raise_signal(signal.SIGTERM)
+        run_round(member)
+
+    monkeypatch.setattr(MemberRun, "run_round", stopping)
+    stopped = run("train orders.csv --target price --threads 1 --out m --json")
+    assert (stopped.status, Path("m").exists()) == (143, saved)
+    if saved:
+        assert json.loads(stopped.out)["metrics"]["r2"] > 0.5
+    else:
+        assert "before there was a model" in stopped.err
 
 
 def test_a_resumed_run_says_so(run):

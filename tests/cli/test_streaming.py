@@ -177,6 +177,17 @@ def test_a_diverged_run_still_gives_its_json_and_report(run, frame, budget):
     assert "learning rate 50" in result.err
 
 
-def test_a_sweep_refuses_a_table_that_it_cannot_hold(run, frame, monkeypatch):
-    monkeypatch.setattr("strate.data.tables.streams.budget.Budget.table", 1000)
-    assert "Sweep on a sample" in run("sweep rows.parquet --target band").err
+def test_a_sweep_refuses_a_table_that_it_cannot_hold(run, frame):
+    refused = run(f"sweep rows.parquet --target band {SMALL}")
+    assert (refused.status, "Raise --max-memory" in refused.err) == (2, True)
+
+
+def test_rare_classes_have_their_share_of_the_held_out_rows(run):
+    """Only the common class, which is half the rows, can be told apart."""
+    rng = np.random.default_rng(0)
+    labels = np.where(rng.random(6000) < 0.5, 0, rng.integers(1, 300, 6000))
+    frame = pd.DataFrame(rng.normal(size=(6000, 6)), columns=list("abcdef"))
+    frame.assign(a=frame.a + 9 * (labels == 0), y=[f"c{x}" for x in labels]).to_parquet("t.parquet")
+    found = run("train t.parquet --target y --hidden 8 --epochs 3 --max-memory 100kB --json").json
+    assert found["streamed"]
+    assert found["metrics"]["accuracy"] == pytest.approx(0.5, abs=0.03)

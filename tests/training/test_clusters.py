@@ -229,6 +229,23 @@ def test_a_lone_worker_does_the_work_even_if_it_dies_with_the_only_copy(client, 
     assert result == sweep()
 
 
+def test_when_every_worker_goes_it_says_so_and_waits(client, monkeypatch, caplog):
+    def go_and_come_back():
+        client.cluster.scale(0)
+        wait_until(lambda: "no worker left" in caplog.text)
+        client.cluster.scale(1)
+
+    monkeypatch.setattr(clusters, "WAIT_SECONDS", 0.2)
+    outage, finished = threading.Thread(target=go_and_come_back), []
+    with joblib.parallel_config("dask"), Workers(0.3, None) as workers:
+        for place, _ in workers.run([time.sleep] * 6):
+            finished.append(place)
+            if len(finished) == 1:
+                outage.start()
+    outage.join()
+    assert (sorted(finished), "no worker left" in caplog.text) == ([*range(6)], True)
+
+
 def test_a_cluster_without_workers_exits_1(client, run, monkeypatch):  # noqa: F811
     client.cluster.scale(0)
     wait_until(lambda: not client.ncores())

@@ -10,6 +10,7 @@ from strate.arrays import Array
 from strate.cli import terminal
 from strate.data.dataset import Part
 from strate.data.targets import as_columns, as_labels, class_indices
+from strate.display import counted
 from strate.errors import DataError
 from strate.model import Model, Provenance
 
@@ -122,9 +123,13 @@ def rows_to_score(
 ) -> tuple[Array | None, str, bool | None]:
     """Of the very rows that a model was trained from, only those held out. None stands for all."""
     if origin is None:
-        return None, f"the {count:,} rows of {name}, which it may have been trained on", None
+        return (
+            None,
+            f"the {counted(count, 'row')} of {name}, which it may have been trained on",
+            None,
+        )
     if origin.fingerprint != fingerprint:
-        return None, f"the {count:,} rows of {name}", True
+        return None, f"the {counted(count, 'row')} of {name}", True
     rows = np.unique(origin.held_out[(origin.held_out >= 0) & (origin.held_out < count)])
     if len(rows):
         return rows, held_out_from(name, len(rows)), True
@@ -132,7 +137,7 @@ def rows_to_score(
 
 
 def held_out_from(name: str, count: int) -> str:
-    return f"{count:,} rows of {name}, held out from training"
+    return f"{counted(count, 'row')} of {name}, held out from training"
 
 
 def _targets(model: Model, part: Part) -> Array:

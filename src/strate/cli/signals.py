@@ -9,6 +9,8 @@ from contextvars import ContextVar
 
 import typer
 
+from strate.cli import terminal
+
 INTERRUPTED, TERMINATED = 128 + signal.SIGINT, 128 + signal.SIGTERM
 
 _FINISHING = ContextVar("finishing", default=False)
@@ -38,6 +40,8 @@ def handled() -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, typer.Exit) as stop:
+        if isinstance(stop, KeyboardInterrupt):
+            terminal.note("Interrupted before there was a model to save.")
         if getattr(stop, "exit_code", INTERRUPTED) == INTERRUPTED and signal.SIGTERM in received:
             raise typer.Exit(TERMINATED) from None
         raise

@@ -58,6 +58,7 @@ def sweep(
         int | None, typer.Option(min=1, help="Runs at a time. By default, one per core.")
     ] = None,
     cluster: Address = None,
+    max_memory: table_flags.MaxMemory = None,
     encoding: table_flags.Encoding = None,
     separator: table_flags.Separator = None,
     decimal: table_flags.Decimal = None,

@@ -2,10 +2,12 @@
 
 import asyncio
 import concurrent.futures
+import logging
 import pickle
+import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -23,6 +25,7 @@ _dask: Any = distributed
 
 #: For the scheduler to answer, and then for a first worker.
 WAIT_SECONDS = 10
+_LOG = logging.getLogger("strate")
 
 
 @contextmanager
@@ -66,6 +69,8 @@ class Cluster:
         workers = Parallel(
             -1, backend=backend, batch_size=1, pre_dispatch="all", return_as="generator_unordered"
         )
+        over = threading.Event()
+        threading.Thread(target=self._watch, args=[over], daemon=True).start()
         try:
             self._sent = self._sent or self._send()
             yield from workers(delayed(call)(self._sent) for call in calls)
@@ -75,6 +80,16 @@ class Cluster:
             ClosedClientError,
         ) as error:
             raise _failure(error) from error
+        finally:
+            over.set()
+
+    def _watch(self, over: threading.Event) -> None:
+        """Dask waits for new workers when the last has gone, which would look like a hang."""
+        with suppress(OSError, ClosedClientError):  # `run` reports a lost scheduler
+            while not over.wait(WAIT_SECONDS):
+                if not self._configured.client.nthreads():
+                    _LOG.warning("The cluster has no worker left. Start one, or press Ctrl-C.")
+                    return
 
     def release(self) -> None:
         """Free the data, and with it the tasks that have not started."""

@@ -23,8 +23,8 @@ from strate.errors import DivergenceError, SettingError
 
 _NO_CLUSTER = "A streamed table trains on one machine: leave out --cluster, or raise --max-memory."
 _NO_SWEEP = (
-    "A sweep holds its table in memory. Sweep on a sample of the rows, then give the best values "
-    "to strate train, which streams."
+    "A sweep holds its table in memory. Raise --max-memory; or sweep on a sample of the rows, "
+    "then give the best values to strate train, which streams."
 )
 
 

@@ -63,7 +63,8 @@ def split_streamed(
             raise DataError(f"{given.name} changed while it was being read: it has new classes.")
         start, strata = fingerprint.n_rows, rows.strata(target)
         due = round((start + len(rows.y)) * share) - (start - stock.n_rows)
-        kept, aside = set_aside(strata, min(len(rows.y) // 2, max(0, due)), rng)
+        count = min((len(rows.y) + 1) // 2, max(0, due))
+        kept, aside = set_aside(strata, count, rng, stock.has_met(rows.y))
         columns = schema.read(rows.table)
         fingerprint.add(digests := row_digests(columns, rows.y))
         seen = remember(digests[kept], seen)
@@ -71,7 +72,8 @@ def split_streamed(
         if target.classes is not None:  # the baseline must meet every class
             labels, firsts = np.unique(rows.y[kept], return_index=True)
             chosen[firsts[stock.class_counts[labels] == 0]] = True
-        stock.add(take(columns, kept), rows.y[kept])
+        if len(kept):
+            stock.add(take(columns, kept), rows.y[kept])
         sample.append(rows.take(kept[chosen]))
         test.append(rows.take(aside))
         held_out.append(start + aside)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from strate.archive import Archive
 from strate.atomic import PathLike
 from strate.cli import terminal
 from strate.cli.scoring import Metrics, measure
@@ -18,10 +19,12 @@ from strate.cli.tables.problem import Problem
 from strate.cli.tables.scoring import error_name
 from strate.display import Table, counted, shown
 from strate.errors import DataError, DivergenceError, SettingError
+from strate.storage.estimators import pack_estimator, unpack_estimator
 from strate.training import History
 from strate.training.checkpoint import Checkpoint, State
 from strate.training.grid import MOST_RUNS
 from strate.training.members import Member, train_members
+from strate.training.states import unpack_floats
 from strate.training.trials import label
 from strate.training.workers import Workers, on_dask
 
@@ -64,7 +67,7 @@ class _Outcome(NamedTuple):
     metrics: Metrics
     #: The message of its divergence.
     failure: str = ""
-    #: None if the run came from a checkpoint, which keeps only its figures.
+    #: None if it diverged.
     model: TableModel | None = None
 
 
@@ -88,14 +91,14 @@ def fit_best(
         # Here the runs take turns, since each fills the cores with its own networks.
         with Workers(contest, 1) as workers, terminal.share_progress() as show:
             threads = 1 if on_dask() else jobs
-            members = [_member(place, fixed | each, threads) for place, each in enumerate(grid)]
+            members = [
+                _member(place, fixed | each, threads, contest) for place, each in enumerate(grid)
+            ]
             with closing(train_members(members, workers, checkpoint)) as outcomes:
                 for place, outcome in outcomes:
                     runs[place], failure = outcome.metrics, outcome.failure or failure
-                    if (figure := outcome.metrics.get(error)) is not None and (
-                        figure,
-                        place,
-                    ) < best:
+                    figure = outcome.metrics.get(error)
+                    if figure is not None and (figure, place) < best:
                         kept, best = outcome.model, (figure, place)
                     if show:
                         show(len(runs) / len(grid))
@@ -111,19 +114,28 @@ def fit_best(
     return run._replace(seconds=time.perf_counter() - start), table
 
 
-def _member(place: int, settings: dict[str, Any], threads: int | None) -> Member[_Outcome]:
+def _member(
+    place: int, settings: dict[str, Any], threads: int | None, contest: Problem
+) -> Member[_Outcome]:
     def pack(outcome: _Outcome) -> State:
         figures = [np.array([] if x is None else [x]) for x in outcome.metrics.values()]
         return {
             "metrics": dict(zip(outcome.metrics, figures, strict=True)),
             "failure": outcome.failure,
+            "estimator": outcome.model and pack_estimator(outcome.model.estimator)._asdict(),
+            "constant": outcome.model and outcome.model.constant,
         }
 
     def unpack(state: State) -> _Outcome:
         metrics = {
             name: float(x.item()) if x.size else None for name, x in state["metrics"].items()
         }
-        return _Outcome(metrics, str(state["failure"]))
+        if state["estimator"] is None:
+            return _Outcome(metrics, str(state["failure"]))
+        estimator = unpack_estimator(Archive(**state["estimator"]))
+        constant = unpack_floats(state["constant"], contest.target.n_outputs)
+        model = TableModel(estimator, contest.target, contest.provenance, constant, contest.seen)
+        return _Outcome(metrics, model=model)
 
     return Member(f"run {place}", partial(_try, settings, threads), pack, unpack)
 

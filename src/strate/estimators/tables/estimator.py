@@ -61,7 +61,7 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
         """Learn what each column is, then train the networks.
 
         `progress` is called, in this thread, with the fraction of the work that is done. Ctrl-C
-        keeps the networks that are finished, with a warning; before the first, it is raised.
+        keeps the networks that are finished, or else those under way, with a warning.
         If the fit fails, the estimator is left as it was.
 
         `checkpoint` is a file that keeps each finished network. The same fit again trains only
@@ -74,7 +74,7 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
             self.__dict__ = before
             raise
         if interrupted:
-            message = "Interrupted; the model keeps the networks that were finished."
+            message = "Interrupted; the model keeps what it learnt."
             warnings.warn(message, InterruptedWarning, stacklevel=2)
         if self.findings_:
             warnings.warn(str(self.findings_), FindingsWarning, stacklevel=2)

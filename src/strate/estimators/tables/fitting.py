@@ -66,20 +66,17 @@ class TableFitting:
         self._total = len(recipe.STYLES) * len(self._folds) + self._n_finals
 
     def run(self, styles: list[recipe.Style]) -> list[Team]:
-        """After Ctrl-C, the teams hold the networks that were finished."""
+        """After Ctrl-C, the teams hold the networks that were finished, or else those under way."""
         self.candidates: list[Candidate] = Parallel(self._n_jobs, require="sharedmem")(
             delayed(Candidate)(self.rows, style, self._seed()) for style in styles
         )
         lessons = {each.lesson.style.name: each.lesson for each in self.candidates}
         with Workers(Course(lessons, self._switch), self._n_jobs) as workers:
-            trials = [
-                (each.trials, trial_member(each.lesson, fold, self._seed()))
-                for fold in self._folds
-                for each in self.candidates
-            ]
+            plans = [(each, fold, self._seed()) for fold in self._folds for each in self.candidates]
+            trials = [(x.trials, trial_member(x.lesson, fold, seed)) for x, fold, seed in plans]
             self._train(trials, workers)
             if not any(each.trials for each in self.candidates):
-                raise KeyboardInterrupt
+                self._take_unfinished([seed for _, _, seed in plans])
             shares = self._choose()
             counts = np.diff(np.round(self._n_finals * shares.cumsum()), prepend=0)
             if not self.interrupted:
@@ -90,6 +87,15 @@ class TableFitting:
                 ]
                 self._train(finals, workers)
         return list(map(Candidate.team, self.candidates, shares))
+
+    def _take_unfinished(self, seeds: list[int]) -> None:
+        """Ctrl-C came before any trial's end: those of the first fold count as they stand."""
+        for candidate, seed in zip(self.candidates, seeds, strict=False):
+            so_far = self._switch.under_way.get(seed)
+            if trial := so_far and so_far():
+                candidate.trials.append(trial)
+        if not any(each.trials for each in self.candidates):
+            raise KeyboardInterrupt
 
     def _choose(self) -> Array:
         """Keep the candidates that earn a share in the blend, and return their shares."""

@@ -1,7 +1,8 @@
 """Training one network of a table estimator."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -63,6 +64,11 @@ class Switch:
     """Lets the caller stop networks that train in other threads."""
 
     on: bool = True
+    #: For each trial that is under way, by seed: a way to take it as it stands.
+    under_way: dict[int, Callable[[], "Trial | None"]] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[type["Switch"], tuple[()]]:
+        return Switch, ()  # another process has trials of its own
 
 
 class Trial(NamedTuple):
@@ -82,9 +88,17 @@ def train_trial(lesson: Lesson, held_out: Array, seed: int, switch: Switch) -> T
     run = MemberRun(lesson, rows, seed)
     n_rounds, losses, lowest = run.pace.n_rounds, dict[int, float](), math.inf
     best = Trial(run.average, np.empty(0), losses)
+
+    def so_far() -> Trial | None:
+        if not (n_done := run.history.epochs):
+            return None
+        loss, _, outputs = score(network := run.average.copy(), validation, threads=1)
+        return Trial(network, outputs, {n_done: loss}) if loss < lowest else best
+
+    switch.under_way[seed] = so_far
     for done in range(1, n_rounds + 1):
         if not switch.on:
-            break
+            return best
         run.run_round()
         if not run.pace.checks_after(done):
             continue
@@ -93,6 +107,7 @@ def train_trial(lesson: Lesson, held_out: Array, seed: int, switch: Switch) -> T
             best, lowest = Trial(run.average.copy(), outputs, losses), losses[done]
         elif done > n_rounds / 4 and min([*losses.values()][-_PATIENCE:]) > _WORSE * lowest:
             break
+    del switch.under_way[seed]
     return best
 
 

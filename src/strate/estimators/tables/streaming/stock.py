@@ -63,8 +63,8 @@ class Stock:
         """`y` holds class indices, or values in their own units."""
         due = math.ceil((self.n_rows + len(y)) * self._validation_share)
         strata = np.zeros(len(y), bool) if self.classes is None else y
-        n_aside = min(len(y) // 2, max(0, due - (self.n_rows - self.n_stored)))
-        kept, aside = set_aside(strata, n_aside, self._rng)
+        n_aside = min((len(y) + 1) // 2, max(0, due - (self.n_rows - self.n_stored)))
+        kept, aside = set_aside(strata, n_aside, self._rng, self.has_met(y))
         self._note(columns, y, kept)
         records = _records(columns, y)
         self._aside.append(records.take(aside))
@@ -74,6 +74,12 @@ class Stock:
         self.checksum = zlib.crc32(content, zlib.crc32(self._aside[-1].tobytes(), self.checksum))
         self.n_rows, self.n_stored = self.n_rows + len(y), self.n_stored + len(kept)
         self._n_bytes += len(content)
+
+    def has_met(self, y: Array) -> Array:
+        """For each target, whether a row of its class has been stored."""
+        if self.classes is None:
+            return np.full(len(y), self.n_rows > 0)
+        return np.asarray(self.class_counts[y] > 0)
 
     @property
     def n_buckets(self) -> int:
