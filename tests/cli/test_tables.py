@@ -263,6 +263,13 @@ def test_a_row_number_that_is_kept_is_pointed_out(run, houses):
     assert "'x': it rises with every row" in note
 
 
+def test_predicting_does_not_import_what_trains():
+    code = "import sys, strate.cli.tables.predicting; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert b"strate.cli.tables.reading" in loaded
+    assert not re.findall(rb"cli\.tables\.(?:summary|problem|stocking|baselines)", loaded)
+
+
 def test_a_damaged_record_of_the_training_is_refused(run):
     rows = (f"{row % 3 + row / 1000},{'abc'[row % 3]}\n" for row in range(90))
     Path("t.csv").write_text("size,y\n" + "".join(rows))

@@ -40,13 +40,17 @@ def candidates(network: Network, given: dict[str, Any]) -> list[Candidate]:
         if name in _CAN_VARY and isinstance(values, list | range | tuple | np.ndarray)
         if not (name in _OF_THE_NETWORK and isinstance(values, tuple))  # one entry per layer
     }
+    return [_candidate(network, given, varied) for varied in combinations(lists)]
+
+
+def combinations(lists: dict[str, Any]) -> list[dict[str, Any]]:
+    """Every way to take one value from each list."""
     count = math.prod(map(len, lists.values()))
     if not lists or not count:
         raise SettingError("A sweep needs values to try, such as learning_rate=[0.1, 0.01].")
     if count > MOST_RUNS:
         raise SettingError(f"These values make {count:,} runs; the limit is {MOST_RUNS:,}.")
-    combinations = itertools.product(*lists.values())
-    return [_candidate(network, given, dict(zip(lists, x, strict=True))) for x in combinations]
+    return [dict(zip(lists, x, strict=True)) for x in itertools.product(*lists.values())]
 
 
 def redrawn(network: Network, seed: int | None, **changes: Any) -> Network:

@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from strate.data.tables.cells import from_objects
+from strate.data.tables.column import Column
 from strate.data.tables.notation import Notation
 from strate.data.tables.schema import Schema
 from strate.data.tables.table import Table
 from strate.data.tables.target import learn_target
+from strate.storage.values import Codec
 from tests.fuzzing import attempt, examples, little_memory
 
 NAMES = st.sampled_from(["c", "id", "date", "created_at", "label", ""])
@@ -52,7 +54,8 @@ def test_any_cells_in_training_and_later(name, values, later, order):
         schema = attempt(lambda: Schema.learn(training, **{order: [0]} if order else {}))
     if schema is None:
         return
-    assert Schema.from_json(json.loads(json.dumps(schema.to_json(), allow_nan=False))) == schema
+    codec = Codec([Schema, Column], {})
+    assert codec.decode(json.loads(json.dumps(codec.encode(schema, "s"), allow_nan=False))) == schema
     own = schema.read(training)
     assert (own.codes >= 0).all()
     for columns in filter(None, [own, attempt(schema.read, table(name, later))]):

@@ -1,5 +1,4 @@
 import datetime
-import json
 from decimal import Decimal
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from strate.data.tables.schema import Schema
+from strate.data.tables.table import as_table
 from strate.errors import DataError, SettingError
 
 NAN = np.nan
@@ -43,14 +43,6 @@ def test_every_kind_of_frame_gives_the_same_columns(frame):
     assert schema.levels == [["a", "b", None]]
     assert codes.tolist() == [[1], [0], [2], [1]]
     assert codes.dtype == np.int32
-
-
-def test_a_schema_survives_json():
-    frame = pd.DataFrame(ROWS)
-    schema = Schema.learn(frame)
-    assert Schema.from_json(json.loads(json.dumps(schema.to_json(), allow_nan=False))) == schema
-    with pytest.raises(DataError, match="damaged"):
-        Schema.from_json({"named": True, "columns": [{"name": "a", "kind": "new"}]})
 
 
 def test_columns_are_matched_by_name():
@@ -189,6 +181,21 @@ def test_a_categorical_type_makes_whole_numbers_codes():
 def test_integers_wider_than_those_of_numpy():
     frame = pl.DataFrame({"n": [3, 1, 2]}).cast(pl.Int128)
     assert_array_equal(Schema.learn(frame).read(frame).numbers[:, 0], [3, 1, 2])
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize("last", [5, None, 2**53 + 1])
+@pytest.mark.parametrize("first", [1, None])
+def test_many_columns_of_one_type_keep_their_gaps_and_digits(library, first, last):
+    columns = {}
+    for place in range(5):
+        columns |= {f"n{place}": [place, place, 7], f"x{place}": [place + 0.5, None, 0.25]}
+    columns["n4"] = [first, 0, last]
+    frame = pl.DataFrame(columns)
+    if library == "pandas":
+        frame = pd.DataFrame({name: pd.array(values) for name, values in columns.items()})
+    found = [cells.written().tolist() for cells in as_table(frame).columns]
+    assert found == [["" if x is None else str(x) for x in values] for values in columns.values()]
 
 
 def test_a_mask_is_not_taken_for_positions():

@@ -1,6 +1,5 @@
 """The runs of `strate sweep` on a table."""
 
-import itertools
 import math
 import time
 from contextlib import closing
@@ -18,11 +17,11 @@ from strate.cli.tables.model import TableModel
 from strate.cli.tables.problem import Problem
 from strate.cli.tables.scoring import error_name
 from strate.display import Table, counted, shown
-from strate.errors import DataError, DivergenceError, SettingError
+from strate.errors import DataError, DivergenceError
 from strate.storage.estimators import pack_estimator, unpack_estimator
 from strate.training import History
 from strate.training.checkpoint import Checkpoint, State
-from strate.training.grid import MOST_RUNS
+from strate.training.grid import combinations
 from strate.training.members import Member, train_members
 from strate.training.states import unpack_floats
 from strate.training.trials import label
@@ -163,7 +162,4 @@ def _origin(problem: Problem) -> dict[str, Any]:
 
 def _grid(given: dict[str, Any]) -> list[dict[str, Any]]:
     varied = {name: x for name, x in given.items() if isinstance(x, list) and len(x) > 1}
-    varied = varied or {"learning_rate": given.get("learning_rate", _RATES)}
-    if (count := math.prod(map(len, varied.values()))) > MOST_RUNS:
-        raise SettingError(f"These values make {count:,} runs; the limit is {MOST_RUNS:,}.")
-    return [dict(zip(varied, x, strict=True)) for x in itertools.product(*varied.values())]
+    return combinations(varied or {"learning_rate": given.get("learning_rate", _RATES)})

@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from decimal import Decimal
-from itertools import count
+from itertools import compress, count
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -78,11 +78,13 @@ class Cells(NamedTuple):
 def with_texts(numbers: Array, codes: Array, texts: Sequence[str]) -> Cells:
     """Cells without the texts that are blank or that no cell holds."""
     kept = Cells(numbers, codes, texts).counts() > 0
-    kept &= np.fromiter((bool(text.strip()) for text in texts), bool, len(texts))
+    kept &= np.fromiter(map(bool, map(str.strip, texts)), bool, len(texts))
     if not kept.any():
         return Cells(numbers)
+    if kept.all():
+        return Cells(numbers, codes.astype(np.int32, copy=False), list(texts))
     places = np.append(np.where(kept, kept.cumsum() - 1, -1), -1).astype(np.int32)
-    return Cells(numbers, places[codes], [texts[place] for place in np.flatnonzero(kept).tolist()])
+    return Cells(numbers, places[codes], list(compress(texts, kept.tolist())))
 
 
 def from_array(values: Array) -> Cells:
@@ -114,13 +116,13 @@ def from_texts(numbers: Array, texts: Array) -> Cells:
     """Numbers, and an array of texts that is masked wherever there is none."""
     present = ~np.ma.getmaskarray(texts)
     codes = np.full(len(numbers), -1, np.int32)
-    distinct, codes[present] = _factorise(np.ma.getdata(texts)[present].tolist())
+    distinct, codes[present] = factorise(np.ma.getdata(texts)[present].tolist())
     return with_texts(numbers, codes, distinct)
 
 
 def from_objects(values: Collection[Any]) -> Cells:
     try:
-        distinct, codes = _factorise(values)
+        distinct, codes = factorise(values)
     except TypeError:  # lists and the like
         return from_objects([value if _is_hashable(value) else str(value) for value in values])
     plain = [value if type(value) in (str, float) else _plain(value) for value in distinct]
@@ -138,7 +140,8 @@ def moment_text(seconds: float) -> str:
     return moment.removesuffix("T00:00:00").replace("T", " ")
 
 
-def _factorise(values: Collection[Any]) -> tuple[list[Any], Array]:
+def factorise(values: Collection[Any]) -> tuple[list[Any], Array]:
+    """The different values in the order that they first appear, and each one's place there."""
     places: dict[Any, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(places.__getitem__, values), np.int32, len(values))
     return list(places), codes

@@ -17,10 +17,15 @@ def row_digests(columns: Columns, y: Array) -> Array:
         with np.errstate(over="ignore"):
             plain = (values + 0).astype(np.float32)
         plain[np.isnan(plain)] = np.inf
-        digests ^= plain.view(np.uint32)
-        digests *= _ODD
-        digests ^= digests >> np.uint64(29)
+        stir(digests, plain.view(np.uint32))
     return digests
+
+
+def stir(digests: Array, bits: Array) -> None:
+    """Make each row's digest depend on one more value, given as an unsigned integer."""
+    digests ^= bits
+    digests *= _ODD
+    digests ^= digests >> np.uint64(29)
 
 
 def remember(digests: Array, remembered: Array | None = None) -> Array:

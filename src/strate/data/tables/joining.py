@@ -1,11 +1,12 @@
 """The pieces of a table: weighing, cutting and joining them."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 import numpy as np
 
 from strate.arrays import Array
-from strate.data.tables.cells import Cells
+from strate.data.tables.cells import Cells, factorise
 from strate.errors import DataError
 
 #: What Python needs to hold a text, apart from its characters.
@@ -51,8 +52,10 @@ def join_cells(name: str, parts: Sequence[Cells]) -> Cells:
     numbers = np.concatenate([part.numbers for part in parts])
     if not any(part.texts for part in parts):
         return Cells(numbers, dated=dated)
-    places, codes = dict[str, int](), []
-    for part in parts:
-        own = np.array([places.setdefault(text, len(places)) for text in part.texts], np.int32)
-        codes.append(part.spread(own, np.full(len(part.numbers), -1, np.int32)))
-    return Cells(numbers, np.concatenate(codes), list(places))
+    texts, places = factorise(list(chain.from_iterable(part.texts for part in parts)))
+    owns = np.split(places, np.cumsum([len(part.texts) for part in parts[:-1]]))
+    codes = [
+        part.spread(own, np.full(len(part.numbers), -1, np.int32))
+        for part, own in zip(parts, owns, strict=True)
+    ]
+    return Cells(numbers, np.concatenate(codes), texts)

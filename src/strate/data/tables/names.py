@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import cached_property
 
 from strate.errors import DataError
 
@@ -16,9 +17,13 @@ class Names:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
         self._exact = {name: place for place, name in enumerate(names)}
-        self._loose: dict[str, list[int]] = {}
-        for place, name in enumerate(names):
-            self._loose.setdefault(_loosely(name), []).append(place)
+
+    @cached_property
+    def _loose(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, name in enumerate(self._names):
+            places.setdefault(_loosely(name), []).append(place)
+        return places
 
     def find(self, name: str) -> int | None:
         if name in self._exact:

@@ -42,7 +42,7 @@ class Notation:
         self._samples = [
             cells.texts[:: len(cells.texts) // _SAMPLED + 1] for cells in columns if cells.texts
         ]
-        self._cast_fractions = any(self.cast_votes(cells).any() for cells in columns)
+        self._cast_fractions = bool(cast_with) and any(self.cast_votes(x).any() for x in columns)
 
     def cast_votes(self, cells: Cells) -> Array:
         """A vote for the decimal mark that a column's fractions were written with."""

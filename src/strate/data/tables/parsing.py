@@ -93,8 +93,10 @@ def parse_moments(
     if not cells.texts:
         return Parsed(seconds, {}, {})
     readings = moment_readings(cells.texts)
-    counts = [float(text) if text.strip().isdecimal() else math.nan for text in cells.texts]
-    readings = np.fmin(readings, counted_moments(np.array(counts))[:, None])
+    others = np.flatnonzero(np.isnan(readings).all(axis=1))
+    written = (cells.texts[place] for place in others.tolist())
+    counts = [float(text) if text.strip().isdecimal() else math.nan for text in written]
+    readings[others] = counted_moments(np.array(counts))[:, None]
     support = votes(readings)
     order, learnt, doubt = notation.date_order or _winner(support, DATE_ORDERS), {}, ""
     if (place := _first_ambiguous(readings)) is not None:

@@ -1,15 +1,14 @@
 """What each column of a table is, learnt once from training rows and applied to any later table."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple, get_args
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from strate.arrays import Array
 from strate.data.tables.cells import Cells
-from strate.data.tables.column import Column, Kind
-from strate.data.tables.dates import FEATURES
+from strate.data.tables.column import Column
 from strate.data.tables.kinds import as_category, as_number, understand
 from strate.data.tables.levels import Level
 from strate.data.tables.names import listed
@@ -107,20 +106,6 @@ class Schema:
             what = "a column that is" if len(missing) == 1 else "columns that are"
             raise DataError(f"The model needs {what} missing: {listed(missing)}.{hint}")
         return found
-
-    def to_json(self) -> dict[str, Any]:
-        return {"named": self.named, "columns": [asdict(column) for column in self.columns]}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Schema":
-        try:
-            schema = cls([Column(**column) for column in stored["columns"]], bool(stored["named"]))
-            for column in schema.columns:
-                if column.kind not in get_args(Kind) or not set(column.ranges) <= set(FEATURES):
-                    raise ValueError(f"column {column.name!r} is of an unknown kind")
-        except (KeyError, TypeError, ValueError) as error:
-            raise DataError(f"The stored description of the columns is damaged: {error}") from error
-        return schema
 
 
 def _learn_column(table: Table, place: int, order: str | None) -> Column:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from strate.arrays import Array, is_sparse
-from strate.data.tables.cells import Cells, from_array, from_objects
+from strate.data.tables.cells import Cells, from_array
 from strate.data.tables.limits import MAX_COLUMNS
 from strate.data.tables.names import Names
 from strate.data.tables.notation import Notation
@@ -56,7 +56,7 @@ def as_table(data: Any) -> Table:
         return data
     if is_sparse(data):
         raise DataError("A table cannot be sparse. Pass X.toarray(), or use an MLP estimator.")
-    names, columns = _from_frame(data) or ([], _from_rows(data))
+    names, columns = _columns_of(data)
     named = names not in ([], list(range(len(columns))))
     names = [str(name) for name in names] or [f"x{i}" for i in range(len(columns))]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -64,35 +64,14 @@ def as_table(data: Any) -> Table:
     return Table(names, columns, Notation(columns), named)
 
 
-def _from_frame(data: Any) -> tuple[list[Any], list[Cells]] | None:
-    if isinstance(data, np.ndarray | list | tuple):
-        return None
-    import narwhals as nw
+def _columns_of(data: Any) -> tuple[list[Any], list[Cells]]:
+    if not isinstance(data, np.ndarray | list | tuple):
+        from strate.data.tables import frames  # this imports Narwhals
 
-    try:
-        frame = nw.from_native(data, pass_through=True)
-    except nw.exceptions.DuplicateError as error:
-        raise DataError(f"Two columns have the same name. {error}") from error
-    if isinstance(frame, nw.LazyFrame):
-        frame = frame.collect()
-    if not isinstance(frame, nw.DataFrame):
-        return None
-    check_width(len(frame.columns))
-    return frame.columns, [_from_series(series) for series in frame.iter_columns()]
-
-
-def _from_series(series: Any) -> Cells:
-    import narwhals as nw
-
-    dtype = series.dtype
-    if dtype == nw.Datetime and dtype.time_zone:
-        series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-    if dtype.is_float() or dtype in (nw.Datetime, nw.Duration):
-        return from_array(series.to_numpy())
-    if dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128) and not series.null_count():
-        return from_array(series.to_numpy())
-    coded = dtype in (nw.Categorical, nw.Enum) and not nw.is_ordered_categorical(series)
-    return from_objects(series.to_list())._replace(coded=coded)
+        if (frame := frames.as_frame(data)) is not None:
+            check_width(len(frame.columns))
+            return frame.columns, frames.cells_of(frame)
+    return [], _from_rows(data)
 
 
 def _from_rows(data: Any) -> list[Cells]:

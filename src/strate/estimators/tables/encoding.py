@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtri
 
-from strate.arrays import Array, Rows
+from strate.arrays import Array, Rows, blocks
 from strate.data.tables.schema import Columns
 from strate.estimators.tables import recipe
 from strate.estimators.tables.cuts import quantile_cuts, target_cuts
@@ -187,8 +187,7 @@ class Encoding:
 
     def blocks(self, n_rows: int) -> list[slice]:
         """Runs of rows whose inputs take little memory."""
-        step = max(256, _BLOCK_VALUES // self.width)
-        return [slice(start, start + step) for start in range(0, n_rows, step)]
+        return list(blocks(n_rows, max(256, _BLOCK_VALUES // self.width)))
 
     def inputs(
         self, columns: Columns, means: Array | None = None, out: Array | None = None

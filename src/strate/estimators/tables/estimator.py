@@ -23,7 +23,7 @@ from strate.errors import DataError, InterruptedWarning, SettingError
 from strate.estimators.findings import FindingsWarning
 from strate.estimators.labels import Labels
 from strate.estimators.parameters import threads
-from strate.estimators.rows import read_targets
+from strate.estimators.rows import all_or_nothing, read_targets
 from strate.estimators.tables.ensemble import blended_outputs
 from strate.estimators.tables.findings import find
 from strate.estimators.tables.fitting import Progress, TableFitting, origin_of
@@ -67,12 +67,9 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
         `checkpoint` is a file that keeps each finished network. The same fit again trains only
         the others, and gives the same model as an unbroken fit.
         """
-        before, kept = dict(vars(self)), Checkpoint.at(checkpoint)
-        try:
+        kept = Checkpoint.at(checkpoint)
+        with all_or_nothing(self):
             interrupted = self._fit(X, y, sample_weight, progress or (lambda done: None), kept)
-        except BaseException:
-            self.__dict__ = before
-            raise
         if interrupted:
             message = "Interrupted; the model keeps what it learnt."
             warnings.warn(message, InterruptedWarning, stacklevel=2)

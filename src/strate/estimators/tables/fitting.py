@@ -14,7 +14,7 @@ from strate.estimators.tables.encoding import Encoding
 from strate.estimators.tables.ensemble import Team
 from strate.estimators.tables.member import Lesson, Switch, Trial, best_round
 from strate.estimators.tables.rows import TrainingRows
-from strate.estimators.tables.shares import best_shares
+from strate.estimators.tables.shares import Blend, share_counts
 from strate.estimators.tables.tasks import Course, final_member, trial_member
 from strate.inputs import Examples
 from strate.network import Network
@@ -78,12 +78,12 @@ class TableFitting:
             if not any(each.trials for each in self.candidates):
                 self._take_unfinished([seed for _, _, seed in plans])
             shares = self._choose()
-            counts = np.diff(np.round(self._n_finals * shares.cumsum()), prepend=0)
+            counts = share_counts(self._n_finals, shares)
             if not self.interrupted:
                 finals = [
                     (each.finals, final_member(each.lesson, best_round(each.trials), self._seed()))
                     for each, count in zip(self.candidates, counts, strict=True)
-                    for _ in range(int(count))
+                    for _ in range(count)
                 ]
                 self._train(finals, workers)
         return list(map(Candidate.team, self.candidates, shares))
@@ -106,14 +106,9 @@ class TableFitting:
             [np.vstack([trial.outputs for trial in each.trials[:n_folds]]) for each in tried]
         )
         y, weights = self.rows.y[self.validated], self.rows.weights[self.validated]
-        shares = best_shares(outputs, y, weights)
-        kept = np.flatnonzero(shares >= recipe.LEAST_SHARE)
-        self.candidates, shares = (
-            [tried[place] for place in kept],
-            shares[kept] / shares[kept].sum(),
-        )
-        self.outputs = np.tensordot(shares, outputs[kept], 1)
-        return np.asarray(shares)
+        kept, shares, self.outputs = Blend.of(outputs, y, weights)
+        self.candidates = [tried[place] for place in kept]
+        return shares
 
     def _train(self, jobs: list[tuple[list[Any], Member[Any]]], workers: Workers) -> None:
         """Each job has the list for its result, which fills in the order of the jobs."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from strate.arrays import Array
+from strate.arrays import Array, blocks
 
 #: The inputs that are worked out together, so that they stay in the cache.
 _BLOCK_VALUES = 1 << 18
@@ -35,14 +35,12 @@ class Lookup:
 
     def fill(self, numbers: Array, inputs: Array) -> None:
         """Write the inputs of each row of numbers, side by side."""
-        step = _BLOCK_VALUES // inputs.shape[1] + 1
-        for first in range(0, len(numbers), step):
-            slots, fractions = self._locate(numbers[first : first + step])
-            block = self._rises.take(slots, axis=0)
-            block *= fractions[:, :, None]
-            flat = block.reshape(len(block), -1)
+        for rows in blocks(len(numbers), _BLOCK_VALUES // inputs.shape[1]):
+            slots, fractions = self._locate(numbers[rows])
+            flat = self._rises.take(slots, axis=0).reshape(len(slots), -1)
+            flat *= fractions.repeat(self.width, axis=1)  # broadcasting over so few is slower
             below = self._heights.take(slots, axis=0).reshape(flat.shape)
-            np.add(flat, below, out=inputs[first : first + step])
+            np.add(flat, below, out=inputs[rows])
 
     def _locate(self, numbers: Array) -> tuple[Array, Array]:
         """Each number's slot, and how far it lies towards the next."""

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from strate.arrays import Array
+from strate.data.tables.digests import stir
 from strate.data.tables.schema import Columns
 from strate.estimators.tables import recipe
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class TrainingRows(NamedTuple):
@@ -66,8 +65,7 @@ def distinct_rows(columns: Columns, y: Array, weights: Array) -> tuple[Array, Ar
     prints, chance_pairs = np.zeros(len(y), np.uint64), float(len(y)) ** 2
     for column in (*columns.numbers.T, *columns.codes.T, y):
         values = np.nan_to_num(column + 0.0, nan=np.inf)
-        prints = (prints ^ values.astype(float).view(np.uint64)) * _MULTIPLIER
-        prints ^= prints >> np.uint64(29)
+        stir(prints, values.astype(float).view(np.uint64))
         if chance_pairs >= 1:
             chance_pairs *= np.sum((np.unique(values, return_counts=True)[1] / len(y)) ** 2)
     if chance_pairs >= 1:

@@ -1,12 +1,36 @@
 """The blend of several models that predicts best."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import softmax
 
 from strate.arrays import Array
+from strate.estimators.tables import recipe
 
 _TINY = 1e-15
+
+
+class Blend(NamedTuple):
+    #: The places of the models that earn a share.
+    kept: Array
+    shares: Array
+    outputs: Array
+
+    @classmethod
+    def of(cls, outputs: Array, y: Array, weights: Array) -> Self:
+        """From the arguments of `best_shares`."""
+        shares = best_shares(outputs, y, weights)
+        kept = np.flatnonzero(shares >= recipe.LEAST_SHARE)
+        shares = shares[kept] / shares[kept].sum()
+        return cls(kept, shares, np.tensordot(shares, outputs[kept], 1))
+
+
+def share_counts(count: int, shares: ArrayLike) -> Array:
+    """Whole numbers that follow the shares, and add up to `count`."""
+    return np.diff(np.round(count * np.cumsum(shares)), prepend=0).astype(int)
 
 
 def best_shares(outputs: Array, y: Array, weights: Array) -> Array:

@@ -9,6 +9,8 @@ from typing import NamedTuple, TypeVar
 
 import duckdb
 
+from strate.arrays import blocks
+
 T = TypeVar("T")
 
 _CELLS_AT_ONCE = 1 << 20
@@ -53,5 +55,5 @@ def literal(path: Path) -> str:
 
 def batches(columns: Sequence[T], n_rows: int = 1) -> Iterator[Sequence[T]]:
     """The columns to fetch, a few at a time: as Python strings, text is bulky."""
-    step = min(_COLUMNS_AT_ONCE, max(1, _CELLS_AT_ONCE // max(1, n_rows)))
-    return (columns[start : start + step] for start in range(0, len(columns), step))
+    count = min(_COLUMNS_AT_ONCE, _CELLS_AT_ONCE // max(1, n_rows))
+    return (columns[block] for block in blocks(len(columns), count))

@@ -80,4 +80,8 @@ def _plainly(column: str, kind: str) -> list[str]:
 
 
 def _cells(values: Array, texts: Array | None = None) -> Cells:
-    return from_array(values) if texts is None else from_texts(np.ma.filled(values, np.nan), texts)
+    if texts is not None:
+        return from_texts(np.ma.filled(values, np.nan), texts)
+    if values.dtype == object:
+        return from_texts(np.full(len(values), np.nan), values)
+    return from_array(values)

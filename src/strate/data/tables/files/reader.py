@@ -1,13 +1,14 @@
 """Reading a file or a folder piece by piece, so that it need not fit in memory."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from strate.data.tables.cells import Cells, with_texts
-from strate.data.tables.files.database import Database, database
+from strate.data.tables.files.database import database
 from strate.data.tables.files.dialect import Dialect
 from strate.data.tables.files.excel import read_excel
 from strate.data.tables.files.finding import kind_of, partition_of, table_files
@@ -70,20 +71,26 @@ class Reader:
         return Table(names, columns, self.first.notation(columns), notes=notes).select(wanted)
 
     def _aligned_pieces(self) -> Iterator[Piece]:
-        with database(self._threads) as opened:
+        with self._opened() as read:
             for file in self.files:
-                for piece in self._read(file, opened):
+                for piece in read(file):
                     piece = _with_partition(piece, partition_of(file, self.path))
                     if not hasattr(self, "first"):
                         self.first = piece._replace(columns=[])
                     yield piece._replace(columns=self._aligned(piece, file))
 
-    def _read(self, file: Path, opened: Database) -> Iterator[Piece]:
-        if self.kind == "text":
-            return read_text(file, self._dialect, self._verbatim, self.size, opened)
-        if self.kind == "Parquet":
-            return read_parquet(file, self._dialect, self.size, opened)
-        return iter([read_excel(file, self._dialect)])
+    @contextmanager
+    def _opened(self) -> Iterator[Callable[[Path], Iterable[Piece]]]:
+        """What reads one file of this kind."""
+        dialect, size = self._dialect, self.size
+        if self.kind == "Excel":
+            yield lambda file: [read_excel(file, dialect)]
+            return
+        with database(self._threads) as opened:
+            if self.kind == "text":
+                yield lambda file: read_text(file, dialect, self._verbatim, size, opened)
+            else:
+                yield lambda file: read_parquet(file, dialect, size, opened)
 
     def _aligned(self, piece: Piece, file: Path) -> Sequence[Cells]:
         names = self.first.names

@@ -18,7 +18,7 @@ from strate.estimators.tables.estimator import BaseTable
 from strate.estimators.tables.findings import judge
 from strate.estimators.tables.fitting import Progress
 from strate.estimators.tables.rows import take
-from strate.estimators.tables.shares import best_shares
+from strate.estimators.tables.shares import Blend, share_counts
 from strate.estimators.tables.streaming.course import Course
 from strate.estimators.tables.streaming.pupil import Pupil
 from strate.estimators.tables.streaming.stock import Stock
@@ -106,8 +106,8 @@ class _Fitting:
         try:
             self._train("trial", trials, show)
             members, _ = self._blend()
-            counts = np.diff(np.round(n_finals * np.cumsum([x.share for x in members])), prepend=0)
-            names = np.repeat([x.pupil.style.name for x in members], counts.astype(int)).tolist()
+            counts = share_counts(n_finals, [x.share for x in members])
+            names = np.repeat([x.pupil.style.name for x in members], counts).tolist()
             self._train("final", [finals[name] for name in names], show)
         except KeyboardInterrupt:
             self.interrupted = True
@@ -158,11 +158,8 @@ class _Fitting:
     def _blend(self) -> tuple[list[_Member], Array]:
         tried, rows = [(x, x.best) for x in self._pupils if x.best], self.course.validation
         outputs = np.array([pupil.validate(network)[1] for pupil, network in tried])
-        shares = best_shares(outputs, rows.y, rows.weights)
-        kept = np.flatnonzero(shares >= recipe.LEAST_SHARE)
-        shares = shares[kept] / shares[kept].sum()
-        members = [_Member(*tried[at], share) for at, share in zip(kept, shares, strict=True)]
-        return members, np.tensordot(shares, outputs[kept], 1)
+        kept, shares, blended = Blend.of(outputs, rows.y, rows.weights)
+        return [_Member(*tried[at], share) for at, share in zip(kept, shares, strict=True)], blended
 
 
 def _visits(style: recipe.Style) -> int:

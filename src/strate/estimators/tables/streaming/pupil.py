@@ -13,9 +13,9 @@ from strate.estimators.tables.rows import take
 from strate.estimators.tables.streaming.course import Course, Visits
 from strate.inputs import Examples
 from strate.network import Network
-from strate.training import states
 from strate.training.checkpoint import State
 from strate.training.scoring import score
+from strate.training.states import pack_network, unpack_network
 
 _BUFFER_BYTES = 12_000_000
 
@@ -47,10 +47,10 @@ class StreamedRun(MemberRun):
         self._visits.fill(epoch * len(y), self._encoding, X, y)
 
     def state(self) -> State:
-        return super().state() | {"average": _packed(self.average)}
+        return super().state() | {"average": pack_network(self.average)}
 
     def restore(self, state: State) -> None:
-        self.average = _unpacked(self.average, state["average"])
+        self.average = unpack_network(self.average, state["average"])
         super().restore(state)
 
 
@@ -94,25 +94,16 @@ class Pupil:
         return total / len(rows.y), np.vstack(outputs)
 
     def state(self) -> State:
-        return {"best": self.best and _packed(self.best), "run": self.run and self.run.state()}
+        best, run = self.best, self.run
+        return {"best": best and pack_network(best), "run": run and run.state()}
 
     def restore(self, state: State) -> None:
         run = StreamedRun(self._course, self.style, self._seed)
         if state["best"] is not None or state["run"] is None:
-            self.best = _unpacked(run.network, state["best"])
+            self.best = unpack_network(run.network, state["best"])
             self._lowest, self.done = self.validate(self.best)[0], 1.0
         if state["run"] is not None:
             run.restore(state["run"])
             self.run, self.done = run, run.history.epochs / run.pace.n_rounds
             if self.done >= 1:
                 raise ValueError("a network has run past its last round.")
-
-
-def _packed(network: Network) -> list[Array]:
-    return states.pack_values(network.architecture, network.store.values)
-
-
-def _unpacked(like: Network, arrays: list[Array]) -> Network:
-    network = like.copy()
-    network.store.values[:] = states.unpack_values(like.architecture, arrays).values
-    return network
