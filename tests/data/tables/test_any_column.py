@@ -55,7 +55,8 @@ def test_any_cells_in_training_and_later(name, values, later, order):
     if schema is None:
         return
     codec = Codec([Schema, Column], {})
-    assert codec.decode(json.loads(json.dumps(codec.encode(schema, "s"), allow_nan=False))) == schema
+    stored = json.dumps(codec.encode(schema, "schema"), allow_nan=False)
+    assert codec.decode(json.loads(stored)) == schema
     own = schema.read(training)
     assert (own.codes >= 0).all()
     for columns in filter(None, [own, attempt(schema.read, table(name, later))]):

@@ -30,7 +30,7 @@ class Blend(NamedTuple):
 
 def share_counts(count: int, shares: ArrayLike) -> Array:
     """Whole numbers that follow the shares, and add up to `count`."""
-    return np.diff(np.round(count * np.cumsum(shares)), prepend=0).astype(int)
+    return np.asarray(np.diff(np.round(count * np.cumsum(shares)), prepend=0), int)
 
 
 def best_shares(outputs: Array, y: Array, weights: Array) -> Array:

@@ -159,7 +159,8 @@ class _Fitting:
         tried, rows = [(x, x.best) for x in self._pupils if x.best], self.course.validation
         outputs = np.array([pupil.validate(network)[1] for pupil, network in tried])
         kept, shares, blended = Blend.of(outputs, rows.y, rows.weights)
-        return [_Member(*tried[at], share) for at, share in zip(kept, shares, strict=True)], blended
+        pupils, networks = zip(*(tried[place] for place in kept), strict=True)
+        return list(map(_Member, pupils, networks, shares)), blended
 
 
 def _visits(style: recipe.Style) -> int:
