@@ -24,7 +24,7 @@ from strate.engine.language.compiler import Kernel, compiled
 from strate.engine.language.structs import address_of, array_of, at_address, size_of
 from strate.engine.pace import Pace
 from strate.engine.plan import Plan
-from strate.engine.teamwork import Teamwork
+from strate.engine.teamwork import FEWEST_ROUNDS, Teamwork
 from strate.engine.threads import lend
 
 
@@ -66,12 +66,14 @@ class Program:
         self._members = [_new_member(memory, self._machine, each) for each in range(pace.n_parts)]
         self._calls = [bound_kernel(interpret, memory.dtype, each) for each in self._members]
         # Replicas exchange so little that they always gain from a second core.
-        self._teamwork = Teamwork(pace.rounds_per_call, in_doubt=len(plans) == 1 < pace.n_parts)
+        self._replicated = len(plans) > 1
+        in_doubt = pace.n_parts > 1 and (self._replicated or pace.rounds_per_call >= FEWEST_ROUNDS)
+        self.teamwork = Teamwork(pace.rounds_per_call, in_doubt=in_doubt)
         self._helpers: dict[int, Future[None]] = {}
 
     def run(self, order: int, count: int, batch_size: int, schedule: int, update: int = 0) -> None:
         """Run every round of an epoch, returning to Python often enough to answer Ctrl-C."""
-        chunk, n_parts, teamwork = self._pace.chunk, self._pace.n_parts, self._teamwork
+        chunk, n_parts, teamwork = self._pace.chunk, self._pace.n_parts, self.teamwork
         epoch, leader = self._epoch, self._members[0]
         epoch.order, epoch.count, epoch.batch_size = order, count, batch_size
         epoch.schedule, epoch.first_update = schedule, update
@@ -81,8 +83,9 @@ class Program:
         while done < n_rounds:
             rounds = min(n_rounds - done, teamwork.next_rounds())
             leader.n_rounds, leader.opens_epoch, done = rounds, done == 0, done + rounds
-            self._words[-1] = teamwork.alone
-            for member in range(1, 1 if teamwork.alone else n_parts):
+            epoch.streams = teamwork.far and self._replicated
+            self._words[-1] = alone = teamwork.far and not self._replicated
+            for member in range(1, 1 if alone else n_parts):
                 if member not in self._helpers or self._helpers[member].done():
                     self._helpers[member] = lend(partial(self._help, member))
             began = perf_counter()

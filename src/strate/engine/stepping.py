@@ -85,6 +85,7 @@ class Stepping:
             team.forward.feed.bind(X)
         for workspace in self.workspaces:
             workspace.planes[:] = 0
+        self.program.teamwork.start_again()
 
     def shelve(self, design: Design) -> None:
         self._bound = None

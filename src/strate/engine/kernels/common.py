@@ -89,5 +89,7 @@ class Round:
     clipping: float
     adam_rate: float
     adam_epsilon: float
+    #: Whether what is meant for another core should be stored past the caches.
+    streams: bool
     #: This thread's own working memory.
     scratch: Reals

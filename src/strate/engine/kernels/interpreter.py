@@ -71,6 +71,7 @@ class Epoch:
     first_update: int = 0
     #: For each batch, its rate, scale and penalty.
     schedule: Doubles = 0
+    streams: bool = False
 
 
 @struct
@@ -100,6 +101,7 @@ def run_part(machine: Machine, round: Round, phase: int, part: int) -> None:
     round.opens_batch, round.closes_batch = chunk == 0, remaining <= epoch.chunk
     round.batch, round.update, round.clipping = batch, epoch.first_update + batch, 1.0
     round.rate, round.scale, round.penalty = schedule[0], schedule[1], schedule[2]
+    round.streams = epoch.streams
 
     entry = machine.entries + (step_number * machine.n_parts + part)
     for index in range(entry[0], entry[1]):

@@ -4,12 +4,14 @@ import math
 
 from strate.engine.kernels.common import Block, Matrix, Round, contiguous_runs, locate, whole_value
 from strate.engine.language.compiler import kernel
-from strate.engine.language.pointers import Doubles, Reals, present
+from strate.engine.language.pointers import Doubles, Reals, prefetch, present
 from strate.engine.language.structs import struct
 from strate.engine.language.vectors import fma, lanes, load, splat, sqrt, store, stream
 
 METHODS = ("descent", "momentum", "nesterov", "adam")
 DESCENT, MOMENTUM, NESTEROV, ADAM = range(len(METHODS))
+#: How many vectors ahead to fetch. By itself, a core sees only a few turns into a long loop.
+AHEAD = 48
 
 
 @struct
@@ -54,6 +56,8 @@ def update(op: Update, round: Round, block: Block) -> None:
     for _ in range(runs):
         for offset in range(0, length, lanes(op)):
             place = parameters + offset
+            if block.to_second:  # another core made it
+                prefetch(gradients + (offset + block.to_second + AHEAD * lanes(op)))
             w = load(place)
             g = fma(w, penalty, whole_value(gradients + offset, block.to_second)) * clipping
             if method == DESCENT:
@@ -93,8 +97,10 @@ def keep(op: Keeping, round: Round, block: Block) -> None:
             if adds:
                 value = value + load(total + offset)
             store(total + offset, value)
-            if to_copy:  # the other core need not give up its cache line, nor ask for ours
+            if to_copy and round.streams:  # neither core need ask the other for the cache line
                 stream(total + (offset + to_copy), value)
+            elif to_copy:
+                store(total + (offset + to_copy), value)
         total, part = total + stride, part + block.stride
 
 

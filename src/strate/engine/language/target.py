@@ -19,7 +19,7 @@ class Simd(NamedTuple):
 
 
 SIMDS = {
-    "avx512": Simd(64, 4, 4, 8, 8),
+    "avx512": Simd(64, 4, 5, 7, 8),
     "avx2": Simd(32, 2, 3, 6, 14),
     "neon": Simd(16, 4, 4, 8, 14),
     "sse": Simd(16, 2, 2, 5, 12),

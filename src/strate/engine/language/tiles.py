@@ -13,6 +13,8 @@ from strate.engine.language.bfloat import emit_dot
 from strate.engine.language.pointers import I64, llvm, primitive
 from strate.engine.language.vectors import VectorType, emit_load, emit_splat, emit_store, vector_of
 
+_NO_POISON = ir.IntType(1)(0)
+
 
 class TileType(types.Type):  # type: ignore[misc]
     def __init__(self, vector: VectorType, height: int, width: int) -> None:
@@ -73,8 +75,10 @@ def _outer(tile: TileType, column: Any, row: Any, accumulate: Callable[..., Any]
 
         @cache
         def left(i: int) -> Any:
-            scalar = builder.load(tile.place(builder, scalars, step, i, 0))
-            return emit_splat(builder, scalar, vector.lanes)
+            # Were the rows evenly spaced in its eyes, LLVM would find each from the one before,
+            # and that chain of additions takes longer than a narrow tile's arithmetic.
+            offset = llvm(builder, "llvm.abs.i64", I64, builder.mul(step, I64(i)), _NO_POISON)
+            return emit_splat(builder, builder.load(builder.gep(scalars, [offset])), vector.lanes)
 
         @cache
         def right(j: int) -> Any:
