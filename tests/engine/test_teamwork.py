@@ -6,8 +6,8 @@ def share_alone(teamwork, cost_together):
     rounds = {False: 0, True: 0}
     for _ in range(1000):
         count = teamwork.next_rounds()
-        rounds[teamwork.alone] += count
-        teamwork.record(count, count * (1 if teamwork.alone else cost_together))
+        rounds[teamwork.far] += count
+        teamwork.record(count, count * (1 if teamwork.far else cost_together))
     return rounds[True] / sum(rounds.values())
 
 

@@ -21,12 +21,11 @@ SHARED_WORK = 500_000
 def unit_scores(X: Rows, weights: Array, biases: Array) -> Array:
     """A column for each unit. Every score is on the same side of zero as in training."""
     X = _checked(X, scan=False)
-    values = X.data if is_sparse(X) else X
-    largest = np.maximum(-float(values.min(initial=0)), float(values.max(initial=0)))
-    if not np.isfinite(largest):
-        _checked(X)  # which names the value
     with np.errstate(over="ignore", invalid="ignore"):
-        scores = (X @ weights.T if is_sparse(X) else _product(X, weights)) + biases
+        product, largest = (X @ weights.T, _largest(X.data)) if is_sparse(X) else _product(X, weights)
+        if not np.isfinite(largest):
+            _checked(X)  # which names the value
+        scores = product + biases
         # A matrix product sums in its own order, which may move a score by this much.
         sizes = largest * np.abs(weights).sum(axis=1) + np.abs(biases)
         clear = np.abs(scores) > 2 * (X.shape[1] + 1) * np.finfo(float).eps * sizes
@@ -37,16 +36,20 @@ def unit_scores(X: Rows, weights: Array, biases: Array) -> Array:
 
 
 @single_threaded_blas()  # its threads would meet after each block, at great cost on busy cores
-def _product(X: Array, weights: Array) -> Array:
-    """In blocks, so that there is no float64 copy of all of X."""
-    product = np.empty((len(X), len(weights)))
+def _product(X: Array, weights: Array) -> tuple[Array, float]:
+    """With X's largest size. In blocks, so that X is read once and never copied whole."""
+    product, columns = np.empty((len(X), len(weights))), np.ascontiguousarray(weights.T)
 
-    def multiply(rows: slice, _: threading.Event) -> None:
+    def multiply(rows: slice, _: threading.Event) -> float:
         with np.errstate(over="ignore", invalid="ignore"):
-            product[rows] = X[rows] @ weights.T
+            np.matmul(X[rows].astype(float, copy=False), columns, out=product[rows])
+        return _largest(X[rows])
 
-    share_out(multiply, row_blocks(X), X.size // SHARED_WORK)
-    return product
+    return product, np.max(share_out(multiply, row_blocks(X), X.size // SHARED_WORK))
+
+
+def _largest(values: Array) -> float:
+    return float(np.maximum(-float(values.min(initial=0)), float(values.max(initial=0))))
 
 
 def as_points(X: Rows) -> "Points":

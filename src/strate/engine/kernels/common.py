@@ -18,7 +18,7 @@ class Matrix:
 
 @inline
 def locate(matrix: Matrix, row: int, column: int) -> Reals:
-    panel = column // matrix.panel if matrix.panel else 0
+    panel = column // matrix.panel if column >= matrix.panel > 0 else 0
     offset = panel * (matrix.panel_stride - matrix.panel) + row * matrix.stride + column
     return matrix.data + offset
 

@@ -77,10 +77,10 @@ def fill_strip(op: Product, strip: Block, tiles: Tiles, k: int) -> None:
     tiles.start_stride = strip.stride if k else 0
     while row < strip.rows:
         height, remaining = shape[1], strip.rows - row
-        tiles.count = remaining // height
-        if height == TALL and shape[3] == SHORT and 2 <= remaining % TALL < SHORT:
-            tiles.count -= 1  # two short tiles beat a tall one and two single rows
-        if tiles.count > 0:
+        if remaining >= height:
+            tiles.count = remaining // height
+            if height == TALL and shape[3] == SHORT and 2 <= remaining % TALL < SHORT:
+                tiles.count -= 1  # two short tiles beat a tall one and two single rows
             left = op.left
             tiles.left = left.data + ((strip.row + row) * left.stride + k * left.step)
             tiles.marks = left.marks + ((strip.row + row) * left.marks_stride + k // WORD)
