@@ -1,22 +1,54 @@
+import numpy as np
+import pytest
+
+import strate
 from strate.engine.teamwork import Teamwork
 
 
-def share_alone(teamwork, cost_together):
-    """Play a thousand calls in which a round takes 1 alone, and count the rounds run alone."""
+def share_far(teamwork, cost_near):
+    """Play a thousand calls in which a round takes 1 in the far way, and give that way's share."""
     rounds = {False: 0, True: 0}
     for _ in range(1000):
         count = teamwork.next_rounds()
         rounds[teamwork.far] += count
-        teamwork.record(count, count * (1 if teamwork.far else cost_together))
+        teamwork.record(count, count * (1 if teamwork.far else cost_near))
     return rounds[True] / sum(rounds.values())
 
 
 def test_it_follows_the_faster_way():
     teamwork = Teamwork(500, in_doubt=True)
-    assert share_alone(teamwork, 0.6) < 0.02
-    assert share_alone(teamwork, 1.4) > 0.97
-    assert share_alone(teamwork, 0.6) < 0.02
+    assert share_far(teamwork, 0.6) < 0.02
+    assert share_far(teamwork, 1.4) > 0.97
+    assert share_far(teamwork, 0.6) < 0.02
 
 
-def test_long_rounds_are_always_shared():
-    assert share_alone(Teamwork(5, in_doubt=True), 1.4) == 0
+def test_without_doubt_there_are_no_trials():
+    assert share_far(Teamwork(5, in_doubt=False), 1.4) == 0
+
+
+def test_a_trial_that_is_cut_short_is_not_kept():
+    teamwork = Teamwork(500, in_doubt=True)
+    while not teamwork.far:
+        teamwork.record(teamwork.next_rounds(), 1.0)
+    teamwork.start_again()
+    assert not teamwork.far
+
+
+@pytest.mark.parametrize("sizes", [[32, 64, 64, 4], [300, 100, 4]], ids=["replicas", "one team"])
+def test_both_ways_give_the_same_bits(sizes, monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1000, sizes[0])).astype("float32"), rng.integers(4, size=1000)
+    monkeypatch.setattr("strate.training.loop.thread_count", lambda wanted: 2)
+    monkeypatch.setattr(Teamwork, "record", lambda *_: None)
+
+    def trained(far):
+        def next_rounds(teamwork):
+            teamwork.far = far
+            return 5
+
+        monkeypatch.setattr(Teamwork, "next_rounds", next_rounds)
+        network = strate.Network(sizes)
+        strate.train(network, X, y, optimizer="adam", batch_size=64, epochs=2)
+        return network.store.values
+
+    np.testing.assert_array_equal(trained(far=True), trained(far=False))

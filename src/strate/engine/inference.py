@@ -24,18 +24,24 @@ class Inference:
     def __init__(self, store: Parameters, intake: Intake, batch_size: int, threads: int) -> None:
         architecture = store.architecture
         pace = Pace.of(architecture, intake, batch_size, threads, 1)
+        # Given rows enough, two teams each work in memory of their own. Sharing one matrix by rows
+        # would be slower, since a core fetches ahead into the other's.
+        halved = pace.n_parts > 1 and batch_size > pace.chunk
+        pace = pace.doubled() if halved else pace
+        team_pace, halves = (pace.halved(), (0, 1)) if halved else (pace, (None,))
         layers = [
-            PlacedLayer.in_place(layer, pace, form)
+            PlacedLayer.in_place(layer, team_pace, form)
             for layer, form in zip(
                 store.layers, input_forms(store.layers, intake, pace.bfloat16), strict=True
             )
         ]
-        plan = Plan(architecture.dtype, pace)
-        self._forward = Forward(plan, layers, intake)
-        self._schedule, self._alarm = plan.allocate(3, np.float64), plan.zeros(1, np.int64)
-        if isinstance(self._forward.feed, ArrayFeed):
-            self._forward.feed.watch(self._alarm)
-        self._program = Program([plan], pace)
+        plans = [Plan(architecture.dtype, team_pace, half) for half in halves]
+        self._teams = [Forward(plan, layers, intake) for plan in plans]
+        self._schedule, self._alarm = plans[0].allocate(3, np.float64), plans[0].zeros(1, np.int64)
+        for team in self._teams:
+            if isinstance(team.feed, ArrayFeed):
+                team.feed.watch(self._alarm)
+        self._program = Program(plans, pace)
 
     def run(
         self, X: Rows, outputs: Array, y: Array | None = None, losses: Array | None = None
@@ -44,17 +50,18 @@ class Inference:
         try:
             self._start(X, np.arange(len(outputs), dtype=np.int64), outputs, y, losses)
         finally:
-            self._forward.feed.release()
+            for team in self._teams:
+                team.feed.release()
         if self._alarm[0]:
             self._raise_alarm()
 
     def _start(
         self, X: Rows, order: Array, outputs: Array, y: Array | None, losses: Array | None
     ) -> None:
-        forward = self._forward
-        forward.feed.bind(X)
-        forward.bind_targets(y, None, losses)
-        forward.output.exported = address(outputs)
+        for team in self._teams:
+            team.feed.bind(X)
+            team.bind_targets(y, None, losses)
+            team.output.exported = address(outputs)
         self._program.run(address(order), len(order), len(order), self._schedule)
 
     def _raise_alarm(self) -> NoReturn:

@@ -50,6 +50,9 @@ class Pace(NamedTuple):
         n_parts = max(1, min(threads, per_round // WORK_PER_PART) // 2 * 2)  # work comes in halves
         return cls(chunk, n_parts, max(1, WORK_PER_CALL // per_round))
 
+    def doubled(self) -> "Pace":
+        return self._replace(chunk=2 * self.chunk, rounds_per_call=-(-self.rounds_per_call // 2))
+
     def halved(self) -> "Pace":
         """The pace of one of two teams that each take half of a round."""
         return self._replace(chunk=round_up(self.chunk, 4) // 2, n_parts=max(1, self.n_parts // 2))

@@ -14,7 +14,7 @@ from strate.parameters import Parameters
 if TYPE_CHECKING:
     from strate.engine.inference import Inference, SmallInference
 
-_BATCH_SIZES = 1, 32, 256
+_BATCH_SIZES = 1, 32, 256, 512
 #: Up to this many rows and multiply-adds, setting up and waking threads would take longer.
 _FEW_ROWS, _LITTLE_WORK = 256, 4_000_000
 

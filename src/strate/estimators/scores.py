@@ -22,7 +22,9 @@ def unit_scores(X: Rows, weights: Array, biases: Array) -> Array:
     """A column for each unit. Every score is on the same side of zero as in training."""
     X = _checked(X, scan=False)
     with np.errstate(over="ignore", invalid="ignore"):
-        product, largest = (X @ weights.T, _largest(X.data)) if is_sparse(X) else _product(X, weights)
+        product, largest = (
+            (X @ weights.T, _largest(X.data)) if is_sparse(X) else _product(X, weights)
+        )
         if not np.isfinite(largest):
             _checked(X)  # which names the value
         scores = product + biases
