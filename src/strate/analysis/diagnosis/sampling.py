@@ -70,7 +70,7 @@ def _priorities(network: Network, y: Array, weights: Array) -> Array:
     """Half by weight alone, and half so that a rare class, or a far-off target, is seen too."""
     first = y.reshape(len(y), -1)[:, 0].astype(float)
     if network.output == "softmax":
-        classes = np.unique(first, return_inverse=True)[1]
+        classes = np.fmin(np.fmax(first, 0), network.sizes[-1]).astype(int)  # as yet unchecked
         rarity = weights / np.bincount(classes, weights)[classes]
     else:
         rarity = weights * np.abs(first - np.average(first, weights=weights))
