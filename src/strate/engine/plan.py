@@ -16,6 +16,8 @@ from strate.engine.pace import Pace
 T = TypeVar("T")
 # Small buffers are cut from blocks, since each NumPy array takes microseconds to make.
 _BLOCK_BYTES = 64 << 10
+# A core fetches ahead as far as the end of a page, and would take another core's buffer from it.
+_PAGE_BYTES = 4 << 10
 
 
 class Plan:
@@ -30,6 +32,7 @@ class Plan:
         self._kernels = compiled(dtype)
         self._kept: list[Any] = []
         self._row_local = False
+        self._gap = _PAGE_BYTES if pace.n_parts > 1 else 0
         self.n_bytes = self._free = self._room = 0
 
     def keep(self, owner: T) -> T:
@@ -45,7 +48,7 @@ class Plan:
     def allocate(self, count: int, dtype: DTypeLike | None = None) -> int:
         """The address of zeros on cache lines of their own."""
         itemsize = self.dtype.itemsize if dtype is None else np.dtype(dtype).itemsize
-        size = round_up(count * itemsize + 1, 2 * CACHE_LINE)
+        size = round_up(count * itemsize + 1, 2 * CACHE_LINE) + self._gap
         if size > self._room:
             self._room = max(size, _BLOCK_BYTES)
             self._free = address(self.zeros(self._room, np.uint8))
