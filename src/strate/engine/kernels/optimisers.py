@@ -12,6 +12,8 @@ METHODS = ("descent", "momentum", "nesterov", "adam")
 DESCENT, MOMENTUM, NESTEROV, ADAM = range(len(METHODS))
 #: How many vectors ahead to fetch. By itself, a core sees only a few turns into a long loop.
 AHEAD = 48
+#: The rows whose squares are summed at a time.
+BAND = 16
 
 
 @struct
@@ -115,14 +117,18 @@ class Squares:
 
 @kernel
 def add_squares(op: Squares, round: Round, block: Block) -> None:
-    for column in range(0, block.columns, lanes(op)):
-        even, odd, place = splat(op, 0.0), splat(op, 0.0), block.values + column
-        for _ in range(block.rows):
-            value = load(place)
-            if op.to_weights:
-                value = fma(load(place + op.to_weights), round.penalty, value)
-            even, odd, place = odd, fma(value, value, even), place + block.stride
-        store(op.sums + (block.column + column), even + odd)
+    """A few rows at a time, so that memory is read nearly in order."""
+    sums, stride, to_weights = op.sums + block.column, block.stride, op.to_weights
+    for first in range(0, block.rows, BAND):
+        for column in range(0, block.columns, lanes(op)):
+            even, odd = load(sums + column) if first else splat(op, 0.0), splat(op, 0.0)
+            place = block.values + (first * stride + column)
+            for _ in range(min(BAND, block.rows - first)):
+                value = load(place)
+                if to_weights:
+                    value = fma(load(place + to_weights), round.penalty, value)
+                even, odd, place = odd, fma(value, value, even), place + stride
+            store(sums + column, even + odd)
 
 
 @struct
