@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _BATCH_SIZES = 1, 32, 256, 512
 #: Up to this many rows and multiply-adds, setting up and waking threads would take longer.
-_FEW_ROWS, _LITTLE_WORK = 256, 4_000_000
+_FEW_ROWS, _LITTLE_WORK = 256, 16_000_000
 
 
 class Predictor:
