@@ -113,7 +113,9 @@ def csr_product(
 def storing(plan: Plan, result: Matrix) -> Finisher:
     """A finisher that only keeps a product with one row per example."""
     operands = activations.Activation(activations.IDENTITY, result)
-    return plan.finisher(activations.activate, operands)
+    finisher = plan.finisher(activations.activate, operands)
+    finisher.copies_to, finisher.stride = result.data, result.stride
+    return finisher
 
 
 def round_shares(

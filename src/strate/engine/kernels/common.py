@@ -60,6 +60,9 @@ class Finisher:
 
     kernel: int
     operands: int
+    #: If it would only copy the values: where to, so that a product can sum them there.
+    copies_to: Reals = 0
+    stride: int = 0
 
 
 @struct

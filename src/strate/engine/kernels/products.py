@@ -116,15 +116,19 @@ def multiply(op: Product, round: Round, share: Block) -> None:
         strip.column, last_column = share.column, share.column + share.columns
         while strip.column < last_column:
             strip.columns = min(op.panel, last_column - strip.column)
-            strip.stride = tiles.result_stride = strip.columns
-            k = 0
+            strip.stride, direct = strip.columns, present(op.finisher.copies_to)
+            if direct:
+                strip.stride = op.finisher.stride
+                strip.values = op.finisher.copies_to + (strip.row * strip.stride + strip.column)
+            tiles.result_stride, k = strip.stride, 0
             while True:
                 tiles.depth = depth - k if depth - k < op.depth_block + SLIVER else op.depth_block
                 fill_strip(op, strip, tiles, k)
                 k += tiles.depth
                 if k == depth:
                     break
-            call(op.finisher.kernel, (op.finisher.operands, round, strip))
+            if not direct:
+                call(op.finisher.kernel, (op.finisher.operands, round, strip))
             strip.column += op.panel
         strip.row += strip.rows
 
