@@ -183,3 +183,12 @@ def test_the_network_is_left_alone_and_the_answer_repeats():
 def test_bad_input_is_refused_by_name(X, y, more, message):
     with pytest.raises(strate.StrateError, match=message):
         strate.diagnose(strate.Network([2, 2]), X, y, **more)
+
+
+@pytest.mark.parametrize("bad", [-1, 0.5, 3, np.nan, np.inf])
+def test_one_bad_label_among_many_rows_is_named(bad):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(30_000, 4)), rng.integers(3, size=30_000).astype(float)
+    y[12_345] = bad
+    with pytest.raises(strate.DataError, match="at row 12345"):
+        strate.diagnose(strate.Network([4, 5, 3], output="softmax"), X, y)

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 import strate
+from strate.engine.pace import Pace
+from strate.engine.plan import Plan
+from strate.engine.program import Program
 from strate.engine.teamwork import Teamwork
 
 
@@ -22,8 +25,16 @@ def test_it_follows_the_faster_way():
     assert share_far(teamwork, 0.6) < 0.02
 
 
-def test_without_doubt_there_are_no_trials():
-    assert share_far(Teamwork(5, in_doubt=False), 1.4) == 0
+def teamwork_of_one_team(rounds_per_call):
+    pace = Pace(chunk=64, n_parts=2, rounds_per_call=rounds_per_call)
+    plan = Plan(np.dtype("float32"), pace)
+    plan.barrier()
+    return Program([plan], pace).teamwork
+
+
+def test_long_rounds_are_always_shared():
+    assert share_far(teamwork_of_one_team(5), 1.4) == 0
+    assert share_far(teamwork_of_one_team(500), 1.4) > 0.97
 
 
 def test_a_trial_that_is_cut_short_is_not_kept():

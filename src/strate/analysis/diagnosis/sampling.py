@@ -70,7 +70,9 @@ def _priorities(network: Network, y: Array, weights: Array) -> Array:
     """Half by weight alone, and half so that a rare class, or a far-off target, is seen too."""
     first = y.reshape(len(y), -1)[:, 0].astype(float)
     if network.output == "softmax":
-        classes = np.fmin(np.fmax(first, 0), network.sizes[-1]).astype(int)  # as yet unchecked
+        # Bad labels make a class of their own, so that they are drawn and refused.
+        valid = (first >= 0) & (first < network.sizes[-1]) & (first == np.floor(first))
+        classes = np.where(valid, first, network.sizes[-1]).astype(int)
         rarity = weights / np.bincount(classes, weights)[classes]
     else:
         rarity = weights * np.abs(first - np.average(first, weights=weights))
