@@ -32,8 +32,8 @@ if TYPE_CHECKING:
     from strate.estimators.findings import FindingsWarning as FindingsWarning
     from strate.estimators.perceptron import Perceptron as Perceptron
     from strate.estimators.regressor import MLPRegressor as MLPRegressor
-    from strate.estimators.tables.estimator import TableClassifier as TableClassifier
-    from strate.estimators.tables.estimator import TableRegressor as TableRegressor
+    from strate.estimators.tables import TableClassifier as TableClassifier
+    from strate.estimators.tables import TableRegressor as TableRegressor
     from strate.estimators.weights import from_sklearn as from_sklearn
     from strate.model import Model as Model
     from strate.network import Network as Network
@@ -78,8 +78,8 @@ _HOMES = {
     "Perceptron": "estimators.perceptron",
     "MLPClassifier": "estimators.classifier",
     "MLPRegressor": "estimators.regressor",
-    "TableClassifier": "estimators.tables.estimator",
-    "TableRegressor": "estimators.tables.estimator",
+    "TableClassifier": "estimators.tables",
+    "TableRegressor": "estimators.tables",
     "FindingsWarning": "estimators.findings",
     "from_sklearn": "estimators.weights",
     "to_onnx": "storage.onnx_export",

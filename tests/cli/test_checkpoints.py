@@ -7,7 +7,7 @@ import pytest
 
 import strate
 from strate.cli import fitting
-from strate.estimators.tables.member import MemberRun
+from strate.ensembles.member import MemberRun
 from strate.training.checkpoint import Checkpoint
 from tests.tables import orders
 

@@ -7,7 +7,8 @@ import pytest
 from sklearn.metrics import log_loss, r2_score
 
 import strate
-from strate.estimators.tables.streaming import fitting
+from strate.ensembles.ensemble import Ensemble
+from strate.ensembles.streaming import fitting
 
 N = 4000
 QUICK = "--hidden 16 --epochs 8"
@@ -100,7 +101,7 @@ def test_predict_and_evaluate_give_what_they_give_in_memory(run, frame, trained)
 def test_a_late_failure_leaves_no_part_of_the_output(run, frame, trained, monkeypatch):
     Path("broken.csv").write_text(frame.to_csv(index=False) + '1,2,3,"x\n')
     assert run(f"predict m.strate broken.csv {SMALL}")[:2] == (2, "")
-    calls, answer = [], strate.TableClassifier.predict_proba
+    calls, answer = [], Ensemble.answers
 
     def interrupted(*arguments):
         calls.append(1)
@@ -108,7 +109,7 @@ def test_a_late_failure_leaves_no_part_of_the_output(run, frame, trained, monkey
             raise KeyboardInterrupt
         return answer(*arguments)
 
-    monkeypatch.setattr(strate.TableClassifier, "predict_proba", interrupted)
+    monkeypatch.setattr(Ensemble, "answers", interrupted)
     Path("out.csv").write_text("earlier")
     before = set(Path().iterdir())
     assert run(f"predict m.strate rows.parquet {SMALL} --out out.csv").status == 130
@@ -119,12 +120,12 @@ def test_an_interrupted_run_resumes_to_the_same_bits(run, frame, trained, monkey
     line, stops = f"{TRAIN} {SMALL} --checkpoint c.ckpt --out n.strate", iter([0.1, 0.5, 0.8, 2])
     fit = fitting.fit_streamed
 
-    def stopping(estimator, stock, _, checkpoint):
+    def stopping(stock, orders):
         def progress(done, limit=next(stops)):  # noqa: B008
             if done > limit:
                 raise KeyboardInterrupt
 
-        return fit(estimator, stock, progress, checkpoint)
+        return fit(stock, orders._replace(progress=progress))
 
     monkeypatch.setattr(fitting, "_LEG_SECONDS", 0)
     monkeypatch.setattr("strate.cli.tables.fitting.fit_streamed", stopping)

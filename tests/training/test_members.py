@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import strate
-from strate.estimators.tables import tasks
+from strate.ensembles import tasks
 from strate.training.workers import Workers
 from tests.tables import orders
 

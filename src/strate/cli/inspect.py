@@ -14,21 +14,20 @@ _MOST_CLASSES_SHOWN = 30
 
 def inspect(model_file: ModelFile, as_json: Json = False) -> None:
     """Show a saved model's layers or columns, and how it was trained."""
-    from strate.cli.tables.model import as_table_model, is_table_model
-    from strate.storage import as_model, load
+    from strate.cli.tables.model import TableModel, load_any
+    from strate.storage import as_model
 
-    loaded = load(model_file)
+    loaded = load_any(model_file)
     model: TableModel | Model
-    if is_table_model(loaded):
-        model = as_table_model(loaded, model_file)
+    if isinstance(loaded, TableModel):
+        model, kind = loaded, loaded.ensemble.estimator
         about, text, facts = _of_table_model(model)
     else:
-        model = as_model(loaded)
+        model, kind = as_model(loaded), type(loaded).__name__
         about, text, facts = _of_model(model, loaded)
     training = model.provenance.details if model.provenance else {}
     if as_json:
-        kind = type(loaded).__name__.lower()
-        terminal.say_json({"kind": kind, **about, "training": training or None})
+        terminal.say_json({"kind": kind.lower(), **about, "training": training or None})
         return
     terminal.say(text)
     for name, value in training.items():
@@ -55,7 +54,7 @@ def _of_model(model: "Model", loaded: Any) -> tuple[dict[str, Any], str, dict[st
 def _of_table_model(model: "TableModel") -> tuple[dict[str, Any], str, dict[str, str]]:
     from strate.cli.tables import summary
 
-    sizes = [network.n_parameters for network in model.networks()]
+    sizes = [network.n_parameters for network in model.ensemble.networks]
     about = summary.as_json(model.target, model.schema)
     about |= {"n_networks": len(sizes), "n_parameters": sum(sizes)}
     return about, summary.as_text(model.target, model.schema) + "\n", {"Model": model.description()}

@@ -33,7 +33,10 @@ def save(model: Any, path: PathLike) -> None:
 
 def load(path: PathLike) -> Any:
     """What `save` wrote. Loading runs no code from the file."""
-    content = archive.read(path)
+    return unpack(archive.read(path), path)
+
+
+def unpack(content: Archive, path: PathLike) -> Any:
     if content.kind not in _READERS:
         raise DataError(
             f"{path} holds a {content.kind!r}, which this release cannot load as a model. "

@@ -5,32 +5,26 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from strate.analysis.diagnosis import Finding, Findings
 from strate.archive import Archive
-from strate.data.scaling import Standardisation
-from strate.data.tables.column import Column
-from strate.data.tables.schema import Schema
 from strate.errors import DataError
 from strate.estimators.classifier import MLPClassifier
 from strate.estimators.perceptron import Perceptron
 from strate.estimators.regressor import MLPRegressor
 from strate.estimators.runs import Progress
 from strate.estimators.starting import Memory
-from strate.estimators.tables.encoding import Curves, Encoding, Levels
-from strate.estimators.tables.ensemble import Team
-from strate.estimators.tables.estimator import TableClassifier, TableRegressor
+from strate.estimators.tables import TableClassifier, TableRegressor
 from strate.estimators.units import Units
 from strate.model import Model
 from strate.network import Network
 from strate.storage.consistency import check_estimator, check_state
+from strate.storage.ensembles import RECORDS
 from strate.storage.networks import finite_tensors
-from strate.storage.values import Codec
+from strate.storage.values import pack_state, unpack_state
 
 _TABLES = (TableClassifier, TableRegressor)
 #: All but the table estimators have a `network_` once they are fitted.
 ESTIMATORS = {kind.__name__: kind for kind in (MLPClassifier, MLPRegressor, Perceptron, *_TABLES)}
-_TABLE_RECORDS = (Column, Curves, Encoding, Levels, Schema, Team)
-_RECORDS = (Finding, Findings, Memory, Progress, Standardisation, Units, *_TABLE_RECORDS)
+_RECORDS = (Memory, Progress, Units, *RECORDS)
 
 
 def pack_estimator(estimator: Any) -> Archive:
@@ -44,16 +38,14 @@ def pack_estimator(estimator: Any) -> Archive:
         raise DataError(f"This estimator would not load again: {error}") from error
     state = dict(estimator.__getstate__())
     state.pop("_metadata_request", None)  # that is the business of a pipeline
-    codec = Codec(_RECORDS, {})
-    metadata = {"estimator": type(estimator).__name__, "state": codec.encode_all(state)}
-    return Archive("estimator", metadata, codec.tensors)
+    return pack_state(type(estimator).__name__, state, _RECORDS)
 
 
 def unpack_estimator(archive: Archive) -> Any:
     name = archive.metadata["estimator"]
     if name not in ESTIMATORS:
         raise ValueError(f"it holds an unknown estimator, {name!r}.")
-    state = Codec(_RECORDS, dict(archive.tensors)).decode_all(archive.metadata["state"])
+    state = unpack_state(archive, _RECORDS)
     check_state(ESTIMATORS[name], state)
     estimator = ESTIMATORS[name]()
     estimator.__setstate__(state)

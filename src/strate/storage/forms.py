@@ -7,6 +7,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import numpy as np
 
+from strate.data.scaling import Standardisation
+
 
 def check_types(values: Mapping[str, Any], annotations: Mapping[str, Any]) -> None:
     for name in values.keys() & annotations.keys():
@@ -22,6 +24,22 @@ def check_array(name: str, array: Any, kinds: str, shape: tuple[int, ...]) -> No
         raise ValueError(f"its {name} should have shape {shape}, not {array.shape}.")
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise ValueError(f"its {name} is not finite.")
+
+
+def require(condition: Any, fault: str) -> None:
+    if not condition:
+        raise ValueError(f"{fault}.")
+
+
+def check_scaling(scaling: Standardisation, width: int) -> None:
+    check_array("centre", scaling.centre, "f", (width,))
+    check_array("spread", scaling.spread, "f", (width,))
+
+
+def count_classes(classes: Any) -> int:
+    check_array("classes_", classes, "biufSUMmO", (classes.size,))
+    require(len(set(classes.tolist())) == len(classes), "a class is there twice")
+    return len(classes)
 
 
 @cache

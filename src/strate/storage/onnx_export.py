@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
-from sklearn.utils.validation import check_is_fitted
 
 from strate import options
 from strate.atomic import PathLike, replacing
 from strate.data.scaling import Pixels, Standardisation
 from strate.errors import SettingError, StrateError
-from strate.estimators.tables.estimator import BaseTable
+from strate.estimators.tables import BaseTable, ensemble_of
 from strate.model import Model
 from strate.network import Network
 from strate.storage import as_model
@@ -51,9 +50,9 @@ def to_onnx(model: Any, path: PathLike, *, dtype: DTypeLike | None = None) -> di
 
     if isinstance(model, BaseTable):
         graph = Graph("float64" if dtype is None else _chosen_type(dtype))
-        check_is_fitted(model)
-        _check_size(graph, [network for team in model.teams_ for network in team.networks])
-        return _write(graph, add_table(graph, model), path)
+        ensemble = ensemble_of(model)
+        _check_size(graph, ensemble.networks)
+        return _write(graph, add_table(graph, ensemble), path)
     plain = as_model(model)
     # A perceptron's network only stands in for it: it has scores, and no probabilities.
     scores = hasattr(model, "decision_function")

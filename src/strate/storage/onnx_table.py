@@ -8,26 +8,27 @@ import numpy as np
 
 from strate.data.tables.dates import DAY
 from strate.data.tables.schema import Schema
-from strate.estimators.tables.encoding import Curves, Encoding, Levels
-from strate.estimators.tables.ensemble import Team
-from strate.estimators.tables.estimator import BaseTable, TableRegressor
+from strate.ensembles.encoding import Curves, Encoding, Levels
+from strate.ensembles.ensemble import Ensemble
+from strate.ensembles.teams import Team
 from strate.storage.onnx_graph import Graph
 
 #: The days to 1970 from 1 January of the year 1, and from 1 March of the year 0.
 _FROM_JANUARY, _FROM_MARCH = 719_162, 719_468
 
 
-def add_table(graph: Graph, model: BaseTable) -> dict[str, str]:
+def add_table(graph: Graph, model: Ensemble) -> dict[str, str]:
     """Returns the metadata."""
-    blend, metadata = _blend(graph, model.schema_, model.teams_), _describe_inputs(model.schema_)
-    if isinstance(model, TableRegressor):
-        value = graph.destandardise(blend, model.target_scaling_)
-        floored = graph.apply("Max", value, model.floor_) if np.isfinite(model.floor_) else value
+    blend, metadata = _blend(graph, model.schema, model.teams), _describe_inputs(model.schema)
+    if model.classes is None:
+        assert model.target_scaling is not None
+        value = graph.destandardise(blend, model.target_scaling)
+        floored = graph.apply("Max", value, model.floor) if np.isfinite(model.floor) else value
         graph.output("prediction", floored, graph.dtype, 1)
         return {"task": "regression", **metadata}
-    graph.output("probabilities", blend, graph.dtype, len(model.classes_))
+    graph.output("probabilities", blend, graph.dtype, len(model.classes))
     graph.output("class_index", graph.apply("ArgMax", blend, axis=1, keepdims=0), np.int64)
-    classes = json.dumps(model.classes_.tolist(), default=str)
+    classes = json.dumps(model.classes.tolist(), default=str)
     return {"task": "classification", "classes": classes, **metadata}
 
 

@@ -114,6 +114,17 @@ class Codec:
         return {"bytes": [name, array.dtype.str]}
 
 
+def pack_state(estimator: str, state: dict[str, Any], records: Iterable[type]) -> Archive:
+    """The file of the estimator that has this name and these attributes."""
+    codec = Codec(records, {})
+    metadata = {"estimator": estimator, "state": codec.encode_all(state)}
+    return Archive("estimator", metadata, codec.tensors)
+
+
+def unpack_state(archive: Archive, records: Iterable[type]) -> dict[str, Any]:
+    return Codec(records, dict(archive.tensors)).decode_all(archive.metadata["state"])
+
+
 def _stream(state: dict[str, Any]) -> np.random.RandomState:
     key, position = state["state"]["key"], state["state"]["pos"]
     check_array("random stream", key, "u", (_STREAM_WORDS,))

@@ -13,7 +13,7 @@ from strate.data.splits import set_aside
 from strate.data.tables.schema import Schema
 from strate.data.tables.table import Table
 from strate.data.tables.target import Target
-from strate.estimators.tables.encoding import count_levels
+from strate.ensembles.encoding import count_levels
 
 MOST_ROWS = 50_000
 #: Rows times classes, and levels times classes: both bound the memory of a logistic regression.

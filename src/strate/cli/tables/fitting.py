@@ -1,10 +1,11 @@
-"""Fitting a table estimator as the flags say, and the account of it."""
+"""Fitting an ensemble as the flags say, and the account of it."""
 
 import time
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from strate.analysis.diagnosis import Finding
 from strate.atomic import PathLike
@@ -19,11 +20,12 @@ from strate.cli.tables.reading import Flags
 from strate.cli.tables.scoring import TableScore, exam_of_file, exam_of_held_out, score
 from strate.cli.tables.stocking import stock_of
 from strate.data.tables.streams.settling import Settler
-from strate.errors import InterruptedWarning, SettingError
-from strate.estimators.findings import FindingsWarning
-from strate.estimators.tables.estimator import TableClassifier, TableRegressor
-from strate.estimators.tables.recipe import OVERRIDES
-from strate.estimators.tables.streaming.fitting import fit_streamed
+from strate.engine.threads import thread_count
+from strate.ensembles.learning import fit_table
+from strate.ensembles.orders import Orders, checked_overrides, draw_seed
+from strate.ensembles.recipe import OVERRIDES
+from strate.ensembles.streaming.fitting import fit_streamed
+from strate.errors import SettingError
 from strate.training.checkpoint import Checkpoint
 
 _OF_THE_NETWORK = ("activation", "init", "layer_norm", "residual")
@@ -99,31 +101,23 @@ def fit_model(
     checkpoint: PathLike | Checkpoint | None = None,
 ) -> tuple[TableModel, bool]:
     """A model of these rows, and whether Ctrl-C cut it short."""
-    classes = problem.target.classes
-    parameters: dict[str, Any] = settings | problem.selections
-    parameters["random_state"] = parameters.pop("seed")
-    if "batch_size" in parameters:
-        parameters["batch_size"] = parameters["batch_size"] or problem.n_training
-    kind = TableRegressor if classes is None else TableClassifier
-    estimator = kind(**parameters, n_jobs=threads)
+    target, seed, arguments = problem.target, settings["seed"], settings | problem.selections
+    arguments["random_state"] = arguments.pop("seed")
+    if "batch_size" in arguments:
+        arguments["batch_size"] = arguments["batch_size"] or problem.n_training
+    given, kept = checked_overrides(arguments), Checkpoint.at(checkpoint)
+    orders = Orders(given, seed, thread_count(threads), progress or (lambda done: None), kept)
     if problem.streams(rows):
-        stock = problem.stock or stock_of(
-            rows, problem.schema, problem.target, problem.budget, settings["seed"]
-        )
-        interrupted = fit_streamed(
-            estimator, stock, progress or (lambda done: None), Checkpoint.at(checkpoint)
-        )
+        stock = problem.stock or stock_of(rows, problem.schema, target, problem.budget, seed)
+        ensemble, interrupted = fit_streamed(stock, orders)
         constant = stock.mean_answer()
-    else:
-        with warnings.catch_warnings(record=True) as caught:  # the command has its own words
-            warnings.simplefilter("ignore", FindingsWarning)
-            warnings.simplefilter("always", InterruptedWarning)
-            y = rows.y if classes is None else classes[rows.y]
-            estimator.fit(rows.table, y, progress=progress, checkpoint=checkpoint)
-        interrupted = any(each.category is InterruptedWarning for each in caught)
-        constant = constant_answer(problem.target, rows.y)
-    model = TableModel(estimator, problem.target, problem.provenance, constant, problem.seen)
-    return model, interrupted
+    else:  # the same model as the estimator's with this random_state
+        orders = orders._replace(seed=draw_seed(np.random.RandomState(seed)))
+        selections = problem.selections
+        ensemble, interrupted = fit_table(rows.table, rows.y, target.classes, orders, selections)
+        constant = constant_answer(target, rows.y)
+    story = problem.provenance, constant, problem.seen
+    return TableModel(ensemble, arguments, target, *story, threads), interrupted
 
 
 def fit(
@@ -145,13 +139,12 @@ def conclude(
 ) -> TableRun:
     """Score a trained model, and write its story into it."""
     signals.finishing()
-    findings = [replace(each, advice=in_flags(each.advice)) for each in model.estimator.findings_]
+    findings = [replace(each, advice=in_flags(each.advice)) for each in model.ensemble.findings]
     if given := problem.test_file:
         exam = exam_of_file(model, given, Settler(model.schema, given.inputs))
     else:
         exam = exam_of_held_out(model, problem.test)
     result = score(model, exam, problem.training)
     run = TableRun(problem, model, settings, result, findings, seconds, interrupted)
-    model.estimator.n_jobs = None  # the file is the same on any number of cores
     provenance = problem.provenance._replace(details=run.record())
     return run._replace(model=model._replace(provenance=provenance))

@@ -25,9 +25,9 @@ from strate.data.tables.streams.budget import Budget
 from strate.data.tables.streams.settling import Settler
 from strate.data.tables.table import Table
 from strate.data.tables.target import Target
+from strate.ensembles.streaming.fitting import bytes_to_fit_in_memory
+from strate.ensembles.streaming.stock import Stock
 from strate.errors import SettingError
-from strate.estimators.tables.streaming.fitting import bytes_to_fit_in_memory
-from strate.estimators.tables.streaming.stock import Stock
 from strate.model import Provenance
 
 

@@ -16,9 +16,9 @@ from strate.data.tables.streams.budget import Budget
 from strate.data.tables.streams.settling import Settler
 from strate.data.tables.table import Table
 from strate.data.tables.target import Target
+from strate.ensembles.rows import take
+from strate.ensembles.streaming.stock import Stock
 from strate.errors import DataError
-from strate.estimators.tables.rows import take
-from strate.estimators.tables.streaming.stock import Stock
 from strate.model import Provenance
 
 

@@ -18,7 +18,7 @@ from strate.cli.tables.problem import Problem
 from strate.cli.tables.scoring import error_name
 from strate.display import Table, counted, shown
 from strate.errors import DataError, DivergenceError
-from strate.storage.estimators import pack_estimator, unpack_estimator
+from strate.storage.ensembles import pack_ensemble, unpack_ensemble
 from strate.training import History
 from strate.training.checkpoint import Checkpoint, State
 from strate.training.grid import combinations
@@ -117,12 +117,13 @@ def _member(
     place: int, settings: dict[str, Any], threads: int | None, contest: Problem
 ) -> Member[_Outcome]:
     def pack(outcome: _Outcome) -> State:
+        model = outcome.model
         figures = [np.array([] if x is None else [x]) for x in outcome.metrics.values()]
         return {
             "metrics": dict(zip(outcome.metrics, figures, strict=True)),
             "failure": outcome.failure,
-            "estimator": outcome.model and pack_estimator(outcome.model.estimator)._asdict(),
-            "constant": outcome.model and outcome.model.constant,
+            "estimator": model and pack_ensemble(model.ensemble, model.arguments)._asdict(),
+            "constant": model and model.constant,
         }
 
     def unpack(state: State) -> _Outcome:
@@ -131,9 +132,10 @@ def _member(
         }
         if state["estimator"] is None:
             return _Outcome(metrics, str(state["failure"]))
-        estimator = unpack_estimator(Archive(**state["estimator"]))
+        ensemble, arguments = unpack_ensemble(Archive(**state["estimator"]))
         constant = unpack_floats(state["constant"], contest.target.n_outputs)
-        model = TableModel(estimator, contest.target, contest.provenance, constant, contest.seen)
+        story = contest.provenance, constant, contest.seen
+        model = TableModel(ensemble, arguments, contest.target, *story, threads)
         return _Outcome(metrics, model=model)
 
     return Member(f"run {place}", partial(_try, settings, threads), pack, unpack)

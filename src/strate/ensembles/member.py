@@ -1,4 +1,4 @@
-"""Training one network of a table estimator."""
+"""Training one network of an ensemble."""
 
 import math
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from strate.arrays import Array
+from strate.ensembles.recipe import Style
 from strate.errors import DivergenceError
-from strate.estimators.tables.recipe import Style
 from strate.inputs import Examples
 from strate.network import Network
 from strate.training.loop import Run

@@ -4,11 +4,11 @@ from scipy.stats import norm
 from sklearn.tree import DecisionTreeRegressor
 
 from strate.data.tables.schema import Columns
-from strate.estimators.tables import recipe
-from strate.estimators.tables.cuts import quantile_cuts, target_cuts
-from strate.estimators.tables.encoding import Curves, Encoding, LevelCounts
-from strate.estimators.tables.rows import TrainingRows, distinct_rows
-from strate.estimators.tables.shares import best_shares
+from strate.ensembles import recipe
+from strate.ensembles.cuts import quantile_cuts, target_cuts
+from strate.ensembles.encoding import Curves, Encoding, LevelCounts
+from strate.ensembles.rows import TrainingRows, distinct_rows
+from strate.ensembles.shares import best_shares
 
 SMOOTH = recipe.STYLES[0]
 

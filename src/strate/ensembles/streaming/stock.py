@@ -14,8 +14,8 @@ from strate.data.splits import set_aside
 from strate.data.tables.schema import Columns, Schema
 from strate.data.tables.scratch import Scratch
 from strate.data.tables.streams.budget import Budget
-from strate.estimators.tables import recipe
-from strate.estimators.tables.encoding import count_levels
+from strate.ensembles import recipe
+from strate.ensembles.encoding import count_levels
 
 _VALIDATION_CELLS, _FEWEST_TO_VALIDATE = 2_000_000, 1000
 

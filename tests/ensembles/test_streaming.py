@@ -5,9 +5,9 @@ from numpy.testing import assert_array_equal
 from strate.data.tables.column import Column
 from strate.data.tables.schema import Columns, Schema
 from strate.data.tables.streams.budget import Budget
-from strate.estimators.tables import recipe
-from strate.estimators.tables.streaming.course import Course, Visits
-from strate.estimators.tables.streaming.stock import Stock
+from strate.ensembles import recipe
+from strate.ensembles.streaming.course import Course, Visits
+from strate.ensembles.streaming.stock import Stock
 
 N = 20_000
 ROW = np.arange(N)

@@ -1,4 +1,4 @@
-"""The networks of a table estimator, as work for a worker and as entries in a checkpoint."""
+"""The networks of an ensemble, as work for a worker and as entries in a checkpoint."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 
 from strate import options
 from strate.arrays import Array
-from strate.estimators.tables.member import (
+from strate.ensembles.member import (
     Lesson,
     Switch,
     Trial,

@@ -1,4 +1,4 @@
-"""Fitting a table estimator to a stock of rows: a short trial of each style, then long runs."""
+"""Fitting an ensemble to a stock of rows: a short trial of each style, then long runs."""
 
 import threading
 from collections.abc import Callable
@@ -10,21 +10,18 @@ import numpy as np
 
 from strate.arrays import Array
 from strate.data.tables.schema import Schema
-from strate.engine.threads import thread_count
-from strate.estimators.parameters import threads
-from strate.estimators.tables import recipe
-from strate.estimators.tables.ensemble import Team
-from strate.estimators.tables.estimator import BaseTable
-from strate.estimators.tables.findings import judge
-from strate.estimators.tables.fitting import Progress
-from strate.estimators.tables.rows import take
-from strate.estimators.tables.shares import Blend, share_counts
-from strate.estimators.tables.streaming.course import Course
-from strate.estimators.tables.streaming.pupil import Pupil
-from strate.estimators.tables.streaming.stock import Stock
+from strate.ensembles import recipe
+from strate.ensembles.ensemble import Ensemble, floor_for
+from strate.ensembles.findings import judge
+from strate.ensembles.orders import Orders
+from strate.ensembles.rows import take
+from strate.ensembles.shares import Blend, share_counts
+from strate.ensembles.streaming.course import Course
+from strate.ensembles.streaming.pupil import Pupil
+from strate.ensembles.streaming.stock import Stock
+from strate.ensembles.teams import Team
 from strate.inputs import Examples
 from strate.network import Network
-from strate.training.checkpoint import Checkpoint
 
 #: How often the networks pause, for the progress to be shown and kept.
 _LEG_SECONDS = 1.0
@@ -41,33 +38,19 @@ def bytes_to_fit_in_memory(schema: Schema, n_rows: int, n_outputs: int) -> int:
     return round(n_rows * (8 * non_zeros + 40 * len(schema.columns) + 200))
 
 
-def fit_streamed(
-    estimator: BaseTable, stock: Stock, progress: Progress, checkpoint: Checkpoint | None
-) -> bool:
-    """Leave it as its own `fit` would; its seed must be a number. True if Ctrl-C cut it short."""
-    overrides, seed, schema = estimator._overrides(), estimator.random_state, stock.schema
-    if checkpoint:
-        checkpoint.claim("a streamed table's ensemble", overrides | {"seed": seed} | _origin(stock))
-    fitting = _Fitting(stock, seed, thread_count(threads(estimator)), progress, checkpoint)
-    members, outputs = fitting.run(overrides)
+def fit_streamed(stock: Stock, orders: Orders) -> tuple[Ensemble, bool]:
+    """The ensemble, and whether Ctrl-C cut it short."""
+    fitting = _Fitting(stock, orders.claim("a streamed table's ensemble", lambda: _origin(stock)))
+    members, outputs = fitting.run(orders.overrides)
     rows, first = fitting.course.validation, members[0]
     some = slice(_DIAGNOSED_ROWS)
     examples = Examples(first.pupil.encoding.inputs(take(rows.columns, some)), rows.y[some], None)
-    fitted = {
-        "schema_": schema,
-        "teams_": _teams(members),
-        "findings_": judge(rows.y, rows.weights, outputs, list(overrides), first.network, examples),
-        "n_features_in_": len(schema.columns),
-        "feature_names_in_": np.array([column.name for column in schema.columns], object),
-    }
+    findings = judge(rows.y, rows.weights, outputs, list(orders.overrides), first.network, examples)
+    ensemble = Ensemble(stock.schema, _teams(members), findings, stock.classes)
     if stock.classes is None:
-        floor = 0.0 if stock.least_target >= 0 else -np.inf
-        fitted |= {"target_scaling_": fitting.course.target_scaling, "floor_": floor}
-    else:
-        fitted["classes_"] = stock.classes
-    for name, value in fitted.items():
-        setattr(estimator, name, value)
-    return fitting.interrupted
+        scaling, floor = fitting.course.target_scaling, floor_for(stock.least_target)
+        ensemble = ensemble._replace(target_scaling=scaling, floor=floor)
+    return ensemble, fitting.interrupted
 
 
 class _Member(NamedTuple):
@@ -79,16 +62,9 @@ class _Member(NamedTuple):
 class _Fitting:
     """Every seed is drawn here, in one order, so that the result never depends on `n_jobs`."""
 
-    def __init__(
-        self,
-        stock: Stock,
-        seed: int,
-        n_jobs: int,
-        progress: Progress,
-        checkpoint: Checkpoint | None,
-    ) -> None:
-        self._rng, self._n_jobs = np.random.default_rng([seed, 1]), n_jobs
-        self._progress, self._checkpoint = progress, checkpoint
+    def __init__(self, stock: Stock, orders: Orders) -> None:
+        self._rng, self._n_jobs = np.random.default_rng([orders.seed, 1]), orders.n_jobs
+        self._progress, self._checkpoint = orders.progress, orders.checkpoint
         self.course, self.interrupted = Course(stock, self._rng), False
         self._pupils: list[Pupil] = []
 

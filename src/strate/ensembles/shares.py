@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from strate.arrays import Array
-from strate.estimators.tables import recipe
+from strate.ensembles import recipe
 
 _TINY = 1e-15
 

@@ -4,18 +4,17 @@ from array import array
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
-from scipy import sparse
-from scipy.special import ndtri
 
 from strate.arrays import Array, Rows, blocks
 from strate.data.tables.schema import Columns
-from strate.estimators.tables import recipe
-from strate.estimators.tables.cuts import quantile_cuts, target_cuts
-from strate.estimators.tables.lookup import Lookup
-from strate.estimators.tables.rows import TrainingRows, take
+from strate.ensembles import recipe
+from strate.ensembles.cuts import quantile_cuts, target_cuts
+from strate.ensembles.lookup import Lookup
+from strate.ensembles.rows import TrainingRows, take
 
 #: Differences of numbers this large are still finite.
 _LARGEST = 1e300
@@ -77,7 +76,7 @@ def _trend(values: Array, knots: Array, kind: str) -> Array:
         return np.zeros(1)
     if kind == "rank":
         ranks = np.searchsorted(values, knots) + np.searchsorted(values, knots, "right")
-        curve = ndtri(ranks / (2 * len(values)))
+        curve = np.array([*map(NormalDist().inv_cdf, ranks / (2 * len(values)))])
     else:
         low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
         # Far values are drawn in, smoothly.
@@ -218,6 +217,8 @@ class Encoding:
 
     def _compressed(self, columns: Columns, means: Array) -> Rows:
         """All the rows' inputs as CSR. Its arrays grow in place: joining blocks would double it."""
+        from scipy import sparse  # prediction need not wait for it
+
         values, places, lengths = array("f"), array("i"), [np.zeros(1, int)]
         for block in self.blocks(len(means)):
             inputs = self.inputs(take(columns, block), means[block])

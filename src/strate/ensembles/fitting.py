@@ -1,7 +1,6 @@
-"""Training a table estimator: trials of every style, then more of those that did well."""
+"""Training an ensemble: trials of every style, then more of those that did well."""
 
 import zlib
-from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
@@ -9,22 +8,19 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from strate.arrays import Array
-from strate.estimators.tables import recipe
-from strate.estimators.tables.encoding import Encoding
-from strate.estimators.tables.ensemble import Team
-from strate.estimators.tables.member import Lesson, Switch, Trial, best_round
-from strate.estimators.tables.rows import TrainingRows
-from strate.estimators.tables.shares import Blend, share_counts
-from strate.estimators.tables.tasks import Course, final_member, trial_member
+from strate.ensembles import recipe
+from strate.ensembles.encoding import Encoding
+from strate.ensembles.member import Lesson, Switch, Trial, best_round
+from strate.ensembles.orders import Orders
+from strate.ensembles.rows import TrainingRows
+from strate.ensembles.shares import Blend, share_counts
+from strate.ensembles.tasks import Course, final_member, trial_member
+from strate.ensembles.teams import Team
 from strate.inputs import Examples
 from strate.network import Network
-from strate.training.checkpoint import Checkpoint
 from strate.training.members import Member, train_members
 from strate.training.origins import of_array
 from strate.training.workers import Workers
-
-#: Takes the fraction of the work that is done.
-Progress = Callable[[float], object]
 
 
 class Candidate:
@@ -50,16 +46,10 @@ class TableFitting:
     validated: Array
     outputs: Array
 
-    def __init__(
-        self,
-        rows: TrainingRows,
-        seed: int,
-        n_jobs: int,
-        progress: Progress,
-        checkpoint: Checkpoint | None = None,
-    ) -> None:
-        self.rows, self.interrupted, self._checkpoint = rows, False, checkpoint
-        self._rng, self._n_jobs, self._progress = np.random.default_rng(seed), n_jobs, progress
+    def __init__(self, rows: TrainingRows, orders: Orders) -> None:
+        self.rows, self.interrupted, self._checkpoint = rows, False, orders.checkpoint
+        self._n_jobs, self._progress = orders.n_jobs, orders.progress
+        self._rng = np.random.default_rng(orders.seed)
         n_folds, n_tried, self._n_finals = recipe.effort_for(len(rows.y))
         self._folds = rows.folds(n_folds, self._rng)[:n_tried]
         self._switch, self._done = Switch(), 0

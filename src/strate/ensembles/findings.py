@@ -1,4 +1,4 @@
-"""What a table estimator says about its own training."""
+"""What an ensemble says about its own training."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from strate.analysis.diagnosis import Findings, diagnose
 from strate.arrays import Array
-from strate.estimators.tables.fitting import TableFitting
+from strate.ensembles.fitting import TableFitting
 from strate.inputs import Examples
 from strate.network import Network
 

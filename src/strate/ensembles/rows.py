@@ -1,4 +1,4 @@
-"""The rows that a table estimator learns from."""
+"""The rows that an ensemble learns from."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from strate.arrays import Array
 from strate.data.tables.digests import stir
 from strate.data.tables.schema import Columns
-from strate.estimators.tables import recipe
+from strate.ensembles import recipe
 
 
 class TrainingRows(NamedTuple):

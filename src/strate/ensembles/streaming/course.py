@@ -7,10 +7,10 @@ import numpy as np
 from strate.arrays import Array
 from strate.data.tables.schema import Columns
 from strate.data.tables.scratch import Scratch
-from strate.estimators.tables import recipe
-from strate.estimators.tables.encoding import Encoding, LevelCounts, add_levels, learn_curves
-from strate.estimators.tables.rows import TrainingRows
-from strate.estimators.tables.streaming.stock import Stock
+from strate.ensembles import recipe
+from strate.ensembles.encoding import Encoding, LevelCounts, add_levels, learn_curves
+from strate.ensembles.rows import TrainingRows
+from strate.ensembles.streaming.stock import Stock
 
 
 class Bucket(NamedTuple):

@@ -1,4 +1,4 @@
-"""The networks of a fitted table estimator, and how their outputs are joined."""
+"""The networks of an ensemble, and how their outputs are joined."""
 
 from dataclasses import dataclass
 from threading import Event
@@ -8,8 +8,8 @@ import numpy as np
 from strate.arrays import Array
 from strate.data.tables.schema import Columns
 from strate.engine.threads import at_most, share_out
-from strate.estimators.tables.encoding import Encoding
-from strate.estimators.tables.rows import take
+from strate.ensembles.encoding import Encoding
+from strate.ensembles.rows import take
 from strate.network import Network
 
 

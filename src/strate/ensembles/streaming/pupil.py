@@ -6,11 +6,11 @@ import threading
 import numpy as np
 
 from strate.arrays import Array
+from strate.ensembles.member import Lesson, MemberRun, Pace
+from strate.ensembles.recipe import Style
+from strate.ensembles.rows import take
+from strate.ensembles.streaming.course import Course, Visits
 from strate.errors import SettingError
-from strate.estimators.tables.member import Lesson, MemberRun, Pace
-from strate.estimators.tables.recipe import Style
-from strate.estimators.tables.rows import take
-from strate.estimators.tables.streaming.course import Course, Visits
 from strate.inputs import Examples
 from strate.network import Network
 from strate.training.checkpoint import State

@@ -1,4 +1,4 @@
-"""The one recipe of the table estimators. It depends on a table's shape, and on nothing else."""
+"""The one recipe of the ensembles. It depends on a table's shape, and on nothing else."""
 
 import math
 from dataclasses import dataclass, replace

@@ -11,26 +11,25 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from strate import options
 from strate.arrays import Array
 from strate.atomic import PathLike
-from strate.data.scaling import Standardisation
 from strate.data.tables.limits import MAX_CLASSES
-from strate.data.tables.schema import Schema, Selection
+from strate.data.tables.schema import Selection
 from strate.data.tables.table import Table, as_table
 from strate.engine.threads import thread_count
-from strate.errors import DataError, InterruptedWarning, SettingError
+from strate.ensembles.ensemble import CLASSIFIER, REGRESSOR, Ensemble
+from strate.ensembles.learning import fit_table
+from strate.ensembles.orders import Orders, Progress, checked_overrides, draw_seed
+from strate.errors import DataError, InterruptedWarning
 from strate.estimators.findings import FindingsWarning
 from strate.estimators.labels import Labels
 from strate.estimators.parameters import threads
 from strate.estimators.rows import all_or_nothing, read_targets
-from strate.estimators.tables.ensemble import blended_outputs
-from strate.estimators.tables.findings import find
-from strate.estimators.tables.fitting import Progress, TableFitting, origin_of
-from strate.estimators.tables.recipe import OVERRIDES, styles_for
-from strate.estimators.tables.rows import TrainingRows, distinct_rows, take
 from strate.inputs import as_numbers, check_finite, check_weights
 from strate.training.checkpoint import Checkpoint
+
+#: The targets as numbers, any classes, and the rows' whole weights.
+_Targets = tuple[Array, Array | None, Array | None]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -85,69 +84,30 @@ class BaseTable(BaseEstimator):  # type: ignore[misc]
     def _fit(
         self, X: Any, y: Any, sample_weight: Any, progress: Progress, checkpoint: Checkpoint | None
     ) -> bool:
-        overrides, n_jobs = self._overrides(), thread_count(threads(self))
+        overrides, n_jobs = checked_overrides(vars(self)), thread_count(threads(self))
         table, y = _read_table(X), read_targets(self, y)
         if y.shape != (len(table),):
             raise DataError(f"y must have one value for each of {len(table)} rows; got {y.shape}.")
-        y, weights = self._read_targets(y, check_weights(sample_weight, len(y)))
-        if weights is None:
-            weights = np.ones(len(y))
-        elif len(counted := np.flatnonzero(weights)) < len(y):
-            table, y, weights = table.take(counted), y[counted], weights[counted]
-        if len(y) < 2:
-            raise DataError("There is 1 sample to learn from, and it takes two rows or more.")
-        self.schema_ = Schema.learn(
-            table, drop=self.drop, categorical=self.categorical, numeric=self.numeric
-        )
-        columns = self.schema_.read(table)
-        kept, weights = distinct_rows(columns, y, weights / 2.0 ** np.frexp(weights.max())[1])
-        columns, (y, n_outputs) = take(columns, kept), self._for_networks(y[kept])
-        n_levels = [len(levels) for levels in self.schema_.levels]
-        rows = TrainingRows(columns, n_levels, y, weights / weights.mean(), n_outputs)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        styles = styles_for(len(y), overrides)
-        if checkpoint:
-            seed = checkpoint.seed(seed) if self.random_state is None else seed
-            checkpoint.claim("a table's ensemble", overrides | {"seed": seed} | origin_of(rows))
-        fitting = TableFitting(rows, seed, n_jobs, progress, checkpoint)
-        self.teams_ = fitting.run(styles)
-        self.findings_ = find(fitting, list(overrides))
-        self.n_features_in_ = len(table.names)
+        y, classes, weights = self._read_targets(y, check_weights(sample_weight, len(y)))
+        seed = draw_seed(check_random_state(self.random_state))
+        orders = Orders(overrides, seed, n_jobs, progress, checkpoint, self.random_state is None)
+        selections = {"drop": self.drop, "categorical": self.categorical, "numeric": self.numeric}
+        ensemble, interrupted = fit_table(table, y, classes, orders, selections, weights)
         self.__dict__.pop("feature_names_in_", None)
-        if table.named:
-            self.feature_names_in_ = np.array(table.names, object)
-        return fitting.interrupted
+        self.__dict__.update(ensemble.attributes())
+        return interrupted
 
-    def _read_targets(self, y: Array, weights: Array | None) -> tuple[Array, Array | None]:
-        """The targets as numbers, and the rows' whole weights."""
+    def _read_targets(self, y: Array, weights: Array | None) -> _Targets:
         raise NotImplementedError
 
-    def _for_networks(self, y: Array) -> tuple[Array, int]:
-        """The targets as the engine takes them, and the number of output units."""
-        raise NotImplementedError
-
-    def _overrides(self) -> dict[str, Any]:
-        given = {name: value for name in OVERRIDES if (value := getattr(self, name)) is not None}
-        for name in given.keys() & {"batch_size", "epochs"}:
-            options.whole(name, given[name])
-        if "hidden" in given:
-            widths = self.hidden if isinstance(self.hidden, Iterable) else [self.hidden]
-            given["hidden"] = tuple(options.whole("Each hidden width", each) for each in widths)
-        if "weight_decay" in given and given.get("optimizer", "adamw") != "adamw":
-            raise SettingError("weight_decay is for optimizer='adamw'.")
-        if given.get("hidden") == () and "activation" in given:
-            raise SettingError("activation acts on hidden layers, and hidden=() has none.")
-        return given
-
-    def _outputs(self, X: Any) -> Array:
-        check_is_fitted(self)
-        table = as_table(X)
+    def _answers(self, X: Any) -> Array:
+        ensemble, table = ensemble_of(self), as_table(X)
         if not (table.named and self.schema_.named) and table.shape[1] != self.n_features_in_:
             raise DataError(
                 f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input. Without names, they go by position."
             )
-        return blended_outputs(self.teams_, self.schema_.read(table), threads(self))
+        return ensemble.answers(table, threads(self))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -176,27 +136,23 @@ class TableClassifier(ClassifierMixin, BaseTable):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Array:
         """A column for each of `classes_`."""
-        outputs = self._outputs(X)
-        return np.asarray(outputs / outputs.sum(axis=1, keepdims=True))
+        return self._answers(X)
 
     def predict(self, X: Any) -> Array:
-        likeliest = self._outputs(X).argmax(axis=1)
+        likeliest = self._answers(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
 
-    def _read_targets(self, y: Array, weights: Array | None) -> tuple[Array, Array | None]:
+    def _read_targets(self, y: Array, weights: Array | None) -> _Targets:
         try:
             labels = Labels.of(y)
         except DataError as error:
             raise DataError(str(error).replace("MLPRegressor", "TableRegressor")) from None
-        self.classes_ = labels.classes
-        if len(self.classes_) == 1:
-            raise DataError(f"y has one class only, {self.classes_[0]}: there is nothing to learn.")
-        if len(self.classes_) > MAX_CLASSES:
-            raise DataError(f"y has {len(self.classes_):,} classes; the limit is {MAX_CLASSES:,}.")
-        return labels.codes, labels.weighted(self.class_weight, weights)
-
-    def _for_networks(self, y: Array) -> tuple[Array, int]:
-        return y.astype(np.int32), len(self.classes_)
+        classes = labels.classes
+        if len(classes) == 1:
+            raise DataError(f"y has one class only, {classes[0]}: there is nothing to learn.")
+        if len(classes) > MAX_CLASSES:
+            raise DataError(f"y has {len(classes):,} classes; the limit is {MAX_CLASSES:,}.")
+        return labels.codes, classes, labels.weighted(self.class_weight, weights)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -208,18 +164,18 @@ class TableRegressor(RegressorMixin, BaseTable):  # type: ignore[misc]
     """
 
     def predict(self, X: Any) -> Array:
-        outputs = self._outputs(X)
-        return np.asarray(np.maximum(self.target_scaling_.invert(outputs)[:, 0], self.floor_))
+        return self._answers(X)[:, 0]
 
-    def _read_targets(self, y: Array, weights: Array | None) -> tuple[Array, Array | None]:
+    def _read_targets(self, y: Array, weights: Array | None) -> _Targets:
         y = as_numbers(y, "y").astype(float)
         check_finite(y, "y", y.dtype)
-        return y, weights
+        return y, None, weights
 
-    def _for_networks(self, y: Array) -> tuple[Array, int]:
-        self.floor_ = 0.0 if y.min() >= 0 else -np.inf
-        self.target_scaling_ = Standardisation.fit(y[:, None], keep_zeros=False)
-        return self.target_scaling_.apply(y[:, None], np.float32), 1
+
+def ensemble_of(estimator: BaseTable) -> Ensemble:
+    check_is_fitted(estimator)
+    kind = CLASSIFIER if isinstance(estimator, TableClassifier) else REGRESSOR
+    return Ensemble.of(kind, vars(estimator))
 
 
 def _read_table(X: Any) -> Table:
