@@ -66,17 +66,17 @@ def test_float64_is_refused():
 
 
 @pytest.mark.skipif(not X86, reason="it compiles for another x86 CPU")
-def test_its_tile_is_the_cpu_s_dot_product_and_keeps_to_the_registers(tmp_path):
+def test_its_tile_is_the_cpu_s_dot_product_and_keeps_to_the_registers():
     code = """
 import numpy
 from strate.engine.kernels.tiles import PAIRED_TILES
-from strate.engine.language.compiler import _compile
-print(_compile(PAIRED_TILES[-1][0][0], numpy.dtype("float32"))._library.get_asm_str())
+from strate.engine.language.target import target_machine
+from strate.engine.lowering.translation import linked
+print(target_machine().emit_assembly(linked([PAIRED_TILES[-1][0][0]], numpy.dtype("float32"))))
 """
     zen4 = {
         "NUMBA_CPU_NAME": "znver4",
         "NUMBA_CPU_FEATURES": "+avx512f,+avx512bw,+avx512vl,+avx512bf16",
-        "NUMBA_CACHE_DIR": str(tmp_path),
         "STRATE_SIMD": "",
     }
     assembly = subprocess.check_output(

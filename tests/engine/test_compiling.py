@@ -1,24 +1,29 @@
-"""Each test here starts a process that compiles the engine afresh."""
+"""Each test here compiles afresh."""
 
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import strate
+from strate.engine.kernels import batches, optimisers
 from strate.engine.language.target import FEATURES, SIMD, SIMDS
+from strate.engine.lowering.translation import linked
 
 HERE = Path(__file__).parent
 FIRST = "strate.train(strate.Network([2, 3, 2]), [[0, 1]], [1])"
 OTHERS = """
-import numpy, scipy.sparse
+import sys, numpy, scipy.sparse
 X = scipy.sparse.csr_array(numpy.eye(70))
 network = strate.Network([70, 9, 9, 1], activation="silu", output="exp", layer_norm=True)
 strate.train(network, X, numpy.ones(70), optimizer="sgd", clip_norm=1, dropout=0.1)
 network.predict(numpy.eye(70, dtype="uint8"))
+assert "numba" not in sys.modules
 """
 
 
@@ -40,6 +45,17 @@ def test_it_compiles_once_and_says_so(tmp_path):
     assert stderr_of(OTHERS, NUMBA_CACHE_DIR=tmp_path) == ""
     assert sorted(tmp_path.rglob("*")) == cached
 
+    (file,) = cached
+    file.write_bytes(file.read_bytes()[:-100])
+    assert "compiling" in stderr_of(FIRST, NUMBA_CACHE_DIR=tmp_path)
+
+
+def test_kept_code_needs_nothing_but_python_and_the_c_library():
+    module = linked([batches.gather, optimisers.add_squares], np.dtype("float64"))
+    needed = [x.name for x in (*module.functions, *module.global_variables) if x.is_declaration]
+    assert needed
+    assert all(x.startswith("llvm.") or hasattr(ctypes.CDLL(None), x) for x in needed)
+
 
 def test_it_works_with_nowhere_to_keep_a_cache(tmp_path):
     # Permissions would not stop root; a file in the place of each folder stops anyone.
@@ -52,7 +68,7 @@ def test_it_works_with_nowhere_to_keep_a_cache(tmp_path):
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked)
     code = f"assert strate.__file__.startswith({str(tmp_path)!r})\n{FIRST}"
     assert "compiling" in stderr_of(code, PYTHONPATH=tmp_path, **homes)
-    assert not list(tmp_path.rglob("*.nb?"))
+    assert not list(tmp_path.rglob("*.kernels"))
 
 
 @pytest.mark.parametrize("name", ["avx512", "avx2", "neon"])

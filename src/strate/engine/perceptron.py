@@ -4,8 +4,8 @@ import numpy as np
 
 from strate.arrays import Array, Rows, address, is_sparse
 from strate.engine.kernels import batches, perceptron
-from strate.engine.language.compiler import compiled
 from strate.engine.language.structs import address_of
+from strate.engine.machine_code import compiled
 from strate.engine.program import callable_kernel
 
 _REAL = np.dtype(np.float64)
@@ -54,7 +54,7 @@ class Learner:
         self._order = np.arange(points.n_rows, dtype=np.int64)
         self._mistakes = np.zeros(0, np.int64)
         visits = batches.Shuffle(address(self._order), points.n_rows, seed or 0, 0)
-        shuffler = 0 if seed is None else compiled(_REAL)[batches.shuffle].address
+        shuffler = 0 if seed is None else compiled(_REAL)[batches.shuffle]
         self._rule = perceptron.Rosenblatt(
             points.unit(theta), address(self.labels), rate, visits, shuffler, 0, 0, False
         )

@@ -9,8 +9,9 @@ from strate.arrays import CACHE_LINE, Array, address, aligned_zeros, round_up, r
 from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.interpreter import Instruction, Portion
 from strate.engine.kernels.tiles import WORD
-from strate.engine.language.compiler import Kernel, compiled
+from strate.engine.language.functions import Kernel
 from strate.engine.language.structs import address_of
+from strate.engine.machine_code import compiled
 from strate.engine.pace import Pace
 
 T = TypeVar("T")
@@ -61,7 +62,7 @@ class Plan:
         return Matrix(self.allocate(copies * self.chunk * stride + WORD), stride)  # see Marking
 
     def finisher(self, kernel: Kernel, operands: Any) -> Finisher:
-        return Finisher(self._kernels[kernel].address, address_of(self.keep(operands)))
+        return Finisher(self._kernels[kernel], address_of(self.keep(operands)))
 
     def new_phase(self) -> None:
         """Make the stages that follow wait for all before them, in the other team too."""
@@ -88,7 +89,7 @@ class Plan:
         only_closing: bool = False,
     ) -> None:
         """Add a stage. With `rows=(i, n)`, it covers the i-th of n shares of the round's rows."""
-        addresses = self._kernels[kernel].address, address_of(self.keep(operands))
+        addresses = self._kernels[kernel], address_of(self.keep(operands))
         self.phases[-1][part].append(
             Instruction(*addresses, share, self._portion, Portion(*rows), only_closing)
         )

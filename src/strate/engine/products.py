@@ -13,9 +13,9 @@ from strate.engine.kernels.common import Block, Finisher, Matrix
 from strate.engine.kernels.marks import Marking, mark_rows
 from strate.engine.kernels.pairing import Pairing, pair_operands
 from strate.engine.kernels.products import ALL_ROWS, Operand, Product, multiply
-from strate.engine.language.compiler import compiled
 from strate.engine.language.structs import address_of
 from strate.engine.layout import column_shares
+from strate.engine.machine_code import compiled
 from strate.engine.plan import Plan
 
 #: The part of the first-level cache that is for the right-hand side of a product.
@@ -136,11 +136,11 @@ def _tile_table(dtype: np.dtype[Any], kind: str) -> Any:
     table = (ctypes.c_int64 * tiles.TABLE_STRIDE * tiles.WIDEST)()
     for row, shapes in zip(table, _TILES[kind], strict=False):
         for index, (kernel, height) in enumerate(shapes):
-            row[2 * index : 2 * index + 2] = compiled(dtype)[kernel].address, height
+            row[2 * index : 2 * index + 2] = compiled(dtype)[kernel], height
     return table
 
 
 @cache
 def _row_table(dtype: np.dtype[Any]) -> Any:
-    addresses = [compiled(dtype)[kernel].address for kernel in sparse.ROW_KERNELS]
+    addresses = [compiled(dtype)[kernel] for kernel in sparse.ROW_KERNELS]
     return (ctypes.c_int64 * len(addresses))(*addresses)

@@ -20,8 +20,9 @@ from strate.engine.kernels.interpreter import (
     interpret,
 )
 from strate.engine.kernels.products import SCRATCH_BYTES
-from strate.engine.language.compiler import Kernel, compiled
+from strate.engine.language.functions import Kernel
 from strate.engine.language.structs import address_of, array_of, at_address, size_of
+from strate.engine.machine_code import compiled
 from strate.engine.pace import Pace
 from strate.engine.plan import Plan
 from strate.engine.teamwork import FEWEST_ROUNDS, Teamwork
@@ -32,7 +33,7 @@ from strate.engine.threads import lend
 def callable_kernel(kernel: Kernel, dtype: np.dtype[Any]) -> Callable[..., None]:
     """A kernel that Python can call, with addresses for structs. It runs without the GIL."""
     arguments = [ctypes.c_int64] * kernel.__code__.co_argcount
-    return ctypes.CFUNCTYPE(None, *arguments)(compiled(dtype)[kernel].address)
+    return ctypes.CFUNCTYPE(None, *arguments)(compiled(dtype)[kernel])
 
 
 def bound_kernel(kernel: Kernel, dtype: np.dtype[Any], operands: Any) -> Callable[[], None]:

@@ -4,20 +4,21 @@ import numpy as np
 
 from strate.engine.kernels.common import Block, Matrix, Round, whole_value
 from strate.engine.kernels.functions import exp, mix, tanh
-from strate.engine.language.bits import uniform
-from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Reals, present
-from strate.engine.language.structs import struct
-from strate.engine.language.vectors import (
+from strate.engine.language.functions import inline, kernel
+from strate.engine.language.pointers import Reals
+from strate.engine.language.primitives import (
     Vector,
     fma,
     lanes,
     load,
     magnitude,
+    present,
     splat,
     store,
+    uniform,
     where,
 )
+from strate.engine.language.structs import struct
 from strate.maths.activations import LEAK
 
 FUNCTIONS = ("identity", "relu", "leaky_relu", "sigmoid", "silu", "tanh", "step")

@@ -7,19 +7,22 @@ from strate.engine.kernels.common import Block, Round
 from strate.engine.kernels.functions import mix
 from strate.engine.kernels.marks import Marking, mark_row
 from strate.engine.kernels.sparse import Lists
-from strate.engine.language.bits import taint
-from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Bytes, Integers, Reals, as_pointer, prefetch, present
-from strate.engine.language.structs import struct
-from strate.engine.language.vectors import (
+from strate.engine.language.functions import inline, kernel
+from strate.engine.language.pointers import Bytes, Integers, Reals
+from strate.engine.language.primitives import (
+    as_pointer,
     first_lane,
     lanes,
     load,
     load_as,
+    prefetch,
+    present,
     splat,
     store,
     sum_across,
+    taint,
 )
+from strate.engine.language.structs import struct
 
 LONGEST_FETCH = 4096
 

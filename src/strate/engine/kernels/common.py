@@ -1,9 +1,9 @@
 """The structs that every kernel shares."""
 
-from strate.engine.language.compiler import inline
+from strate.engine.language.functions import inline
 from strate.engine.language.pointers import Integers, Reals
-from strate.engine.language.structs import on_stack, struct
-from strate.engine.language.vectors import Vector, load
+from strate.engine.language.primitives import Vector, load, on_stack
+from strate.engine.language.structs import struct
 
 
 @struct

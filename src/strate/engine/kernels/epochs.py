@@ -1,10 +1,9 @@
 """Summing up an epoch. In NumPy, this would take longer than a small network's whole epoch."""
 
-from strate.engine.language.bits import taint
-from strate.engine.language.compiler import kernel
+from strate.engine.language.functions import kernel
 from strate.engine.language.pointers import Doubles, Reals
+from strate.engine.language.primitives import first_lane, lanes, load, splat, sum_across, taint
 from strate.engine.language.structs import struct
-from strate.engine.language.vectors import first_lane, lanes, load, splat, sum_across
 
 
 @struct

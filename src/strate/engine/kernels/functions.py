@@ -8,9 +8,18 @@ import math
 import numpy as np
 
 from strate.arrays import Array
-from strate.engine.language.bits import binary_exponent, power_of_two
-from strate.engine.language.compiler import inline
-from strate.engine.language.vectors import Vector, copysign, fma, is_double, magnitude, splat, where
+from strate.engine.language.functions import inline
+from strate.engine.language.primitives import (
+    Vector,
+    binary_exponent,
+    copysign,
+    fma,
+    is_double,
+    magnitude,
+    power_of_two,
+    splat,
+    where,
+)
 
 LN2 = math.log(2)
 # ln 2 in two parts. The first is so short that its products with exponents are exact.

@@ -9,12 +9,13 @@ process, costs only its help.
 
 from strate.arrays import CACHE_LINE
 from strate.engine.kernels.common import Block, Round, new_block
-from strate.engine.language.compiler import inline, kernel
+from strate.engine.language.functions import inline, kernel
 from strate.engine.language.pointers import Doubles, Integers
-from strate.engine.language.processor import (
-    FLUSH_DENORMALS,
+from strate.engine.language.primitives import (
+    call,
     drain,
     float_mode,
+    in_array,
     observe,
     pause,
     publish,
@@ -22,7 +23,8 @@ from strate.engine.language.processor import (
     set_float_mode,
     yield_core,
 )
-from strate.engine.language.structs import call, in_array, struct
+from strate.engine.language.structs import struct
+from strate.engine.language.target import FLUSH_DENORMALS
 
 #: Shared words lie this far apart, since CPUs fetch cache lines in pairs.
 SPACING = 2 * CACHE_LINE // 8

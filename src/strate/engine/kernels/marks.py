@@ -4,9 +4,15 @@ import numpy as np
 
 from strate.engine.kernels.common import Block, Matrix, Round
 from strate.engine.kernels.tiles import WORD
-from strate.engine.language.bits import lowest_bit, mark_nonzeros, transpose_bits
-from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Integers, as_pointer, present
+from strate.engine.language.functions import inline, kernel
+from strate.engine.language.pointers import Integers
+from strate.engine.language.primitives import (
+    as_pointer,
+    lowest_bit,
+    mark_nonzeros,
+    present,
+    transpose_bits,
+)
 from strate.engine.language.structs import struct
 
 

@@ -1,10 +1,9 @@
 """Layer normalisation, forward and backward, a row at a time."""
 
 from strate.engine.kernels.common import Block, Round
-from strate.engine.language.compiler import kernel
+from strate.engine.language.functions import kernel
 from strate.engine.language.pointers import Reals
-from strate.engine.language.structs import struct
-from strate.engine.language.vectors import (
+from strate.engine.language.primitives import (
     first_lane,
     fma,
     lane_numbers,
@@ -16,6 +15,7 @@ from strate.engine.language.vectors import (
     sum_across,
     where,
 )
+from strate.engine.language.structs import struct
 from strate.maths.normalisation import EPSILON
 
 

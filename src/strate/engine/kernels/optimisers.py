@@ -3,10 +3,20 @@
 import math
 
 from strate.engine.kernels.common import Block, Matrix, Round, contiguous_runs, locate, whole_value
-from strate.engine.language.compiler import kernel
-from strate.engine.language.pointers import Doubles, Reals, prefetch, present
+from strate.engine.language.functions import kernel
+from strate.engine.language.pointers import Doubles, Reals
+from strate.engine.language.primitives import (
+    fma,
+    lanes,
+    load,
+    prefetch,
+    present,
+    splat,
+    sqrt,
+    store,
+    stream,
+)
 from strate.engine.language.structs import struct
-from strate.engine.language.vectors import fma, lanes, load, splat, sqrt, store, stream
 
 METHODS = ("descent", "momentum", "nesterov", "adam")
 DESCENT, MOMENTUM, NESTEROV, ADAM = range(len(METHODS))

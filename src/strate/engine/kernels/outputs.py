@@ -5,10 +5,9 @@ import math
 from strate.engine.kernels.activations import sigmoid
 from strate.engine.kernels.common import Block, Matrix, Round
 from strate.engine.kernels.functions import exp, log, log1p
-from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Doubles, Indices, Reals, present
-from strate.engine.language.structs import struct
-from strate.engine.language.vectors import (
+from strate.engine.language.functions import inline, kernel
+from strate.engine.language.pointers import Doubles, Indices, Reals
+from strate.engine.language.primitives import (
     Vector,
     first_lane,
     lane_numbers,
@@ -17,12 +16,14 @@ from strate.engine.language.vectors import (
     load_some,
     magnitude,
     max_across,
+    present,
     splat,
     store,
     store_some,
     sum_across,
     where,
 )
+from strate.engine.language.structs import struct
 
 FUNCTIONS = ("identity", "sigmoid", "softmax", "exp")
 IDENTITY, SIGMOID, SOFTMAX, EXP = range(len(FUNCTIONS))

@@ -2,11 +2,19 @@
 
 from strate.engine.kernels.common import Block, Round, locate
 from strate.engine.kernels.products import ALL_ROWS, Product
-from strate.engine.language.bfloat import every_other, pair
-from strate.engine.language.compiler import inline, rare_kernel
+from strate.engine.language.functions import inline, rare_kernel
 from strate.engine.language.pointers import Reals
+from strate.engine.language.primitives import (
+    every_other,
+    lane_numbers,
+    lanes,
+    load,
+    load_some,
+    pair,
+    splat,
+    store,
+)
 from strate.engine.language.structs import struct
-from strate.engine.language.vectors import lane_numbers, lanes, load, load_some, splat, store
 
 
 @struct

@@ -1,9 +1,10 @@
 """Rosenblatt's rule. It is always in float64, and sums in column order on every CPU."""
 
 from strate.engine.kernels.batches import Shuffle
-from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Bytes, Doubles, Integers, present
-from strate.engine.language.structs import call, struct
+from strate.engine.language.functions import inline, kernel
+from strate.engine.language.pointers import Bytes, Doubles, Integers
+from strate.engine.language.primitives import call, present
+from strate.engine.language.structs import struct
 
 
 @struct

@@ -13,12 +13,11 @@ from strate.engine.kernels.common import (
     new_block,
 )
 from strate.engine.kernels.tiles import SHORT, TABLE_STRIDE, TALL, WIDEST, WORD, Tiles
-from strate.engine.language.bits import transpose_square
-from strate.engine.language.compiler import inline, kernel
-from strate.engine.language.pointers import Integers, Reals, present
-from strate.engine.language.structs import call, on_stack, struct
+from strate.engine.language.functions import inline, kernel
+from strate.engine.language.pointers import Integers, Reals
+from strate.engine.language.primitives import call, lanes, on_stack, present, transpose_square
+from strate.engine.language.structs import struct
 from strate.engine.language.target import SIMD
-from strate.engine.language.vectors import lanes
 
 #: A strip is this many rows of one panel of the result. Every height of tile divides it.
 STRIP_ROWS = 48

@@ -4,11 +4,10 @@ from strate.engine.kernels.common import Block, Finisher, Matrix, Round, locate,
 from strate.engine.kernels.marks import next_marked
 from strate.engine.kernels.products import STRIP_ROWS
 from strate.engine.kernels.tiles import WIDEST, WORD
-from strate.engine.language.compiler import Kernel, kernel
+from strate.engine.language.functions import Kernel, kernel
 from strate.engine.language.pointers import Indices, Integers, Reals
-from strate.engine.language.structs import call, struct
-from strate.engine.language.tiles import add_outer, load_tile, store_tile
-from strate.engine.language.vectors import lanes
+from strate.engine.language.primitives import add_outer, call, lanes, load_tile, store_tile
+from strate.engine.language.structs import struct
 
 
 @struct

@@ -1,11 +1,16 @@
 """The innermost loops of the dense matrix product, one for each shape of tile."""
 
-from strate.engine.language.bits import lowest_bit
-from strate.engine.language.compiler import Kernel, kernel, rare_kernel
+from strate.engine.language.functions import Kernel, kernel, rare_kernel
 from strate.engine.language.pointers import Integers, Reals
+from strate.engine.language.primitives import (
+    add_outer,
+    add_paired_outer,
+    load_tile,
+    lowest_bit,
+    store_tile,
+)
 from strate.engine.language.structs import struct
 from strate.engine.language.target import SIMD
-from strate.engine.language.tiles import add_outer, add_paired_outer, load_tile, store_tile
 
 #: The width of the widest tile, in vectors.
 WIDEST = SIMD.row_width

@@ -1,10 +1,10 @@
-"""The vector registers of the CPU that Numba compiles for."""
+"""The CPU that the kernels are compiled for, and its vector registers."""
 
 import os
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.registry import cpu_target
+from llvmlite import binding
 
 from strate import options
 
@@ -25,9 +25,24 @@ SIMDS = {
     "sse": Simd(16, 2, 2, 5, 12),
 }
 
-TRIPLE, CPU, FEATURES = cpu_target.target_context.codegen().magic_tuple()
+
+def _host_features() -> str:
+    try:
+        return str(binding.get_host_cpu_features().flatten())
+    except RuntimeError:  # LLVM cannot tell on every system
+        return ""
+
+
+binding.initialize_native_target()
+binding.initialize_native_asmprinter()
+TRIPLE = binding.get_process_triple()
+# Numba's own way to name another CPU.
+CPU = os.environ.get("NUMBA_CPU_NAME") or binding.get_host_cpu_name()
+FEATURES = os.environ.get("NUMBA_CPU_FEATURES", "" if CPU == "generic" else _host_features())
 X86 = TRIPLE.startswith("x86_64")
 ARM = TRIPLE.startswith(("aarch64", "arm64"))
+#: The bits of the control register that make denormal numbers count as zero.
+FLUSH_DENORMALS = 0x8040 if X86 else 1 << 24
 
 
 def _native() -> str:
@@ -51,6 +66,13 @@ _DOTS = {
 BFLOAT_DOT = next(
     filter(None, (_DOTS.get((each, SIMD.bytes)) for each in FEATURES.split(","))), None
 )
+
+
+def target_machine() -> Any:
+    """LLVM's code generator, for code that is loaded into the running process."""
+    return binding.Target.from_triple(TRIPLE).create_target_machine(
+        CPU, FEATURES, opt=3, reloc="static" if X86 else "default", jit=True
+    )
 
 
 def lanes_of(dtype: np.dtype[Any]) -> int:

@@ -6,16 +6,14 @@ reordered or fused unless the source says so: results do not depend on how work 
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from strate.engine.language.pointers import I32, I64, in_region, llvm, primitive
 from strate.engine.language.target import SIMD
-
-Vector: TypeAlias = Any
+from strate.engine.lowering.pointers import I32, I64, in_region, llvm, primitive
 
 
 class VectorType(types.Type):  # type: ignore[misc]

@@ -9,9 +9,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from strate.engine.language.bfloat import emit_dot
-from strate.engine.language.pointers import I64, llvm, primitive
-from strate.engine.language.vectors import VectorType, emit_load, emit_splat, emit_store, vector_of
+from strate.engine.lowering.bfloat import emit_dot
+from strate.engine.lowering.pointers import I64, llvm, primitive
+from strate.engine.lowering.vectors import VectorType, emit_load, emit_splat, emit_store, vector_of
 
 _NO_POISON = ir.IntType(1)(0)
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from llvmlite import ir
 
-from strate.engine.language.pointers import llvm, primitive
 from strate.engine.language.target import BFLOAT_DOT
-from strate.engine.language.vectors import VectorType, emit_shuffle
+from strate.engine.lowering.pointers import llvm, primitive
+from strate.engine.lowering.vectors import VectorType, emit_shuffle
 
 _UPPER = 0xFFFF0000
 

@@ -7,11 +7,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from strate.engine.language.pointers import I32, I64, llvm, primitive
 from strate.engine.language.target import ARM, X86
-
-#: The bits of the control register that make denormal numbers count as zero.
-FLUSH_DENORMALS = 0x8040 if X86 else 1 << 24
+from strate.engine.lowering.pointers import I32, I64, llvm, primitive
 
 
 @primitive

@@ -5,8 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from strate.engine.language.pointers import I32, I64, primitive
-from strate.engine.language.vectors import (
+from strate.engine.lowering.pointers import I32, I64, primitive
+from strate.engine.lowering.vectors import (
     VectorType,
     emit_load,
     emit_shuffle,
