@@ -1,6 +1,7 @@
 """`python -m benchmarks [SUITE or JOB ...]`: Strate beside its peers, as Markdown tables."""
 
 import argparse
+import compileall
 import runpy
 import sys
 from collections.abc import Collection
@@ -8,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+import strate
 from benchmarks import peak, prediction, training
 from benchmarks.contest import Job, Result, contest, speed_up
 from benchmarks.interfaces import (
@@ -105,6 +107,8 @@ def main() -> None:
     for suite in implied.values():
         wanted.update(suite.jobs.keys() - suite.on_request)
 
+    # An installed library has its bytecode, but an editable one may not.
+    compileall.compile_dir(Path(strate.__file__).parent, quiet=1)
     print(f"Peak of all cores: {peak.flops_per_second('float32') / 1e9:.0f} GFLOP/s in float32")
     for suite, (module, all_jobs, rounds, _) in SUITES.items():
         jobs = {name: job for name, job in all_jobs.items() if wanted & {suite, name}}

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, root_mean_squared_error
 
 import strate
@@ -268,6 +269,31 @@ def test_predicting_does_not_import_what_trains():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert b"strate.cli.tables.reading" in loaded
     assert not re.findall(rb"cli\.tables\.(?:summary|problem|stocking|baselines)", loaded)
+
+
+def test_training_and_scoring_import_neither_scikit_learn_nor_numba(trained):
+    code = "import sys, strate.cli\ntry: strate.cli.main()\nfinally: print(*sys.modules)"
+    for line in (f"train houses.csv --target band {QUICK}", "evaluate m.strate houses.csv"):
+        command = [sys.executable, "-c", code, *line.split()]
+        loaded = subprocess.run(command, capture_output=True, check=True, text=True).stdout.split()
+        assert "strate.cli.tables.scoring" in loaded
+        assert not {"sklearn", "numba"} & set(loaded)
+
+
+def test_the_linear_baseline_of_classes_is_a_logistic_regression(run):
+    rng = np.random.default_rng(0)
+    X, town = rng.normal(size=(600, 3)).round(2), rng.integers(0, 12, 600)
+    y = (X * [1, 2, 3] + np.eye(3)[town % 3] * 2 + rng.normal(size=(600, 3))).argmax(axis=1)
+    frame = pd.DataFrame(X, columns=list("abc")).assign(town=np.char.add("t", town.astype(str)))
+    frame = frame.assign(y=np.array(list("pqr"))[y])
+    frame[:300].to_csv("a.csv", index=False)
+    frame[300:].to_csv("b.csv", index=False)
+    result = run(f"train a.csv --test b.csv --target y {QUICK} --json").json
+
+    inputs = np.hstack([(X - X[:300].mean(axis=0)) / X[:300].std(axis=0), np.eye(12)[town]])
+    chances = LogisticRegression(tol=1e-8).fit(inputs[:300], y[:300]).predict_proba(inputs[300:])
+    expected = log_loss(y[300:], chances)
+    assert result["baselines"]["linear"]["log_loss"] == pytest.approx(expected, rel=0.002)
 
 
 def test_a_damaged_record_of_the_training_is_refused(run):

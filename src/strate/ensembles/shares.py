@@ -4,11 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
-from scipy.special import softmax
 
 from strate.arrays import Array
 from strate.ensembles import recipe
+from strate.maths.outputs import softmax
 
 _TINY = 1e-15
 
@@ -38,12 +37,14 @@ def best_shares(outputs: Array, y: Array, weights: Array) -> Array:
 
     The fewer the rows, the closer the shares stay to equal.
     """
+    from scipy.optimize import minimize  # what only predicts need not wait for it
+
     regression = outputs.shape[2] == 1
     relevant = outputs[:, :, 0] - y[:, 0] if regression else outputs[:, np.arange(len(y)), y]
     relevant, weights = relevant.astype(float), weights / weights.sum()
 
     def objective(logs: Array) -> tuple[float, Array]:
-        shares = softmax(logs)
+        shares = softmax(logs[None])[0]
         blend = shares @ relevant
         if regression:
             losses, slopes = blend**2, 2 * blend
@@ -57,4 +58,4 @@ def best_shares(outputs: Array, y: Array, weights: Array) -> Array:
         return np.log(loss) + logs @ logs / len(y), gradient
 
     best = minimize(objective, np.zeros(len(outputs)), jac=True, method="L-BFGS-B")
-    return np.asarray(softmax(best.x))
+    return np.asarray(softmax(best.x[None])[0])

@@ -1,11 +1,9 @@
 """Two simple rivals, which show whether a network was worth having."""
 
-import warnings
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge
 
 from strate.arrays import Array, Rows
 from strate.cli.tables.labelled import Labelled
@@ -13,13 +11,16 @@ from strate.data.splits import set_aside
 from strate.data.tables.schema import Schema
 from strate.data.tables.table import Table
 from strate.data.tables.target import Target
+from strate.engine.blas import single_threaded_blas
 from strate.ensembles.encoding import count_levels
+from strate.maths.outputs import log_softmax, softmax
 
 MOST_ROWS = 50_000
 #: Rows times classes, and levels times classes: both bound the memory of a logistic regression.
 _MOST_SCORES = 5_000_000
 _MOST_WEIGHTS = 500_000
 _MOST_DEVIATIONS = 10
+_MOST_STEPS = 200
 
 
 def constant_answer(target: Target, y: Array) -> Array:
@@ -45,17 +46,13 @@ class Linear:
         most = _MOST_WEIGHTS // n_outputs // max(1, codes.shape[1]) + 1
         counts = count_levels(codes, [len(levels) for levels in schema.levels])
         self._commonest = [np.argsort(-each[:-1], kind="stable")[:most] for each in counts]
-        model = Ridge(tol=1e-6) if target.classes is None else LogisticRegression(max_iter=200)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            self._model = model.fit(self._inputs(numbers, codes), training.y)
+        self._classify = target.classes is not None
+        X, y = self._inputs(numbers, codes), training.y
+        self._weights = _logistic(X, y, n_outputs) if self._classify else _ridge(X, y)
 
     def answers(self, table: Table) -> Array:
-        X = self._inputs(*self._schema.read(table))
-        if isinstance(self._model, Ridge):
-            return np.asarray(self._model.predict(X))[:, None]
-        return np.asarray(self._model.predict_proba(X))
+        scores = self._inputs(*self._schema.read(table)) @ self._weights[:-1] + self._weights[-1]
+        return softmax(scores) if self._classify else np.asarray(scores)
 
     def _inputs(self, numbers: Array, codes: Array) -> Rows:
         with np.errstate(all="ignore"):
@@ -70,3 +67,52 @@ class Linear:
             one_hot = sparse.csc_array((np.ones(len(rows)), (rows, column[rows])), shape)
             blocks.append(one_hot[:, commonest])
         return sparse.hstack(blocks, format="csr")
+
+
+def _ridge(X: Rows, y: Array) -> Array:
+    centre, spread = y.mean(), y.std() or 1
+    wanted = (y.reshape(-1, 1) - centre) / spread
+
+    def squared_error(scores: Array) -> tuple[float, Array]:
+        return np.square(scores - wanted).sum() / 2, scores - wanted
+
+    weights = _penalised_fit(X, 1, squared_error, tolerance=1e-6) * spread
+    weights[-1] += centre
+    return weights
+
+
+def _logistic(X: Rows, y: Array, n_classes: int) -> Array:
+    right = np.arange(len(y)), y
+
+    def cross_entropy(scores: Array) -> tuple[float, Array]:
+        logs = log_softmax(np.asfortranarray(scores))  # NumPy is slow along short rows
+        slopes = np.exp(logs)
+        slopes[right] -= 1
+        return -logs[right].sum(), slopes
+
+    return _penalised_fit(X, n_classes, cross_entropy, tolerance=1e-4)
+
+
+def _penalised_fit(
+    X: Rows, n_outputs: int, loss: Callable[[Array], tuple[float, Array]], tolerance: float
+) -> Array:
+    """The weights, over a row of biases, that lower the loss plus half of each weight's square.
+
+    Importing scikit-learn for this would take longer than the rest of a small run.
+    """
+    from scipy.optimize import minimize  # `evaluate` fits nothing, and need not wait for it
+
+    # Searching in units of each column's length puts rare levels on a par with common ones.
+    squares = np.append(X.power(2).sum(axis=0), X.shape[0])
+    units = np.sqrt(X.shape[0] / (squares + 1))[:, None]
+
+    def objective(point: Array) -> tuple[float, Array]:
+        weights, biases = np.split(point.reshape(-1, n_outputs) * units, [-1])
+        total, slopes = loss(X @ weights + biases)
+        gradient = np.vstack([X.T @ slopes + weights, slopes.sum(axis=0)]) * units
+        return (total + np.square(weights).sum() / 2) / X.shape[0], gradient.ravel() / X.shape[0]
+
+    start, limits = np.zeros(units.size * n_outputs), {"maxiter": _MOST_STEPS, "gtol": tolerance}
+    with single_threaded_blas():
+        best = minimize(objective, start, jac=True, method="L-BFGS-B", options=limits)
+    return np.asarray(best.x.reshape(-1, n_outputs) * units)
