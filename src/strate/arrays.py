@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,6 +15,15 @@ CACHE_LINE = 64
 #: The types of dense input that the engine converts as it goes.
 READ_IN_PLACE = (np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.uint8))
 _BLOCK_VALUES = 1 << 17
+
+
+class Csr(NamedTuple):
+    """Sound sparse rows for the engine, without importing SciPy."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+    shape: tuple[int, int]
 
 
 def is_sparse(X: object) -> bool:

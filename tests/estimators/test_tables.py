@@ -127,6 +127,29 @@ def test_a_setting_that_spoils_the_run_is_named():
         TableRegressor(optimizer="sgd", learning_rate=1000).fit(*orders(300))
 
 
+def textbook_blend(model, X):
+    columns = model.schema_.read(X)
+    return sum(
+        share * network.copy("float64").forward(team.encoding.inputs(columns)).a[-1]
+        for team in model.teams_
+        for share, network in zip(team.shares, team.networks, strict=True)
+    )
+
+
+@pytest.mark.parametrize("columns", ["abcd", "ab", "cd", "c"])
+@pytest.mark.parametrize("hidden", [(), (20, 7)])
+def test_a_long_table_gets_the_answers_of_the_textbook_pass(columns, hidden):
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 25_000))
+    c, d = (np.char.add("v", rng.geometric(p, 25_000).astype(str)) for p in (0.5, 0.03))
+    X = pd.DataFrame({"a": a, "b": np.where(b > 1, np.nan, b), "c": c, "d": d})[list(columns)]
+    y = np.digitize(a * b + (c == "v1"), [0, 1])
+    model = TableClassifier(hidden=hidden, **QUICK).fit(X[:500], y[:500])
+    assert np.abs(model.predict_proba(X) - textbook_blend(model, X)).max() < 1e-5
+    model.teams_[0].networks[0].weights[0] *= -3
+    assert np.abs(model.predict_proba(X) - textbook_blend(model, X)).max() < 1e-5
+
+
 def test_overrides_reach_every_network():
     model = TableRegressor(hidden=[7, 5], activation="tanh", **QUICK).fit(*orders(300))
     networks = [network for team in model.teams_ for network in team.networks]

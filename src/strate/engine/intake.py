@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strate.arrays import Rows, is_sparse
+from strate.arrays import Csr, Rows, is_sparse
 from strate.engine.kernels.tiles import WORD
 from strate.engine.language.target import lanes_of
 from strate.maths.passes import Layer
@@ -36,8 +36,8 @@ class Intake(NamedTuple):
     def of(
         cls, X: Rows, architecture: Architecture, *, training: bool, bfloat16: bool = False
     ) -> "Intake":
-        if is_sparse(X):
-            return cls("csr", row_length=1 << int(X.nnz // X.shape[0]).bit_length())
+        if isinstance(X, Csr) or is_sparse(X):
+            return cls("csr", row_length=1 << int(X.indptr[-1] // X.shape[0]).bit_length())
         n_inputs, n_units = architecture.sizes[:2]
         if n_inputs < WORD:
             return cls()

@@ -3,17 +3,17 @@
 from array import array
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate
 from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 
-from strate.arrays import Array, Rows, blocks
+from strate.arrays import Array, Csr, Rows, blocks
 from strate.data.tables.schema import Columns
+from strate.engine.curves import Lookup
 from strate.ensembles import recipe
 from strate.ensembles.cuts import quantile_cuts, target_cuts
-from strate.ensembles.lookup import Lookup
 from strate.ensembles.rows import TrainingRows, take
 
 #: Differences of numbers this large are still finite.
@@ -68,6 +68,11 @@ class Curves:
         at_gap = heights[np.searchsorted(knots, median)].copy()
         at_gap[len(at_gap) - n_marks :] = 1
         return cls(knots, heights, at_gap)
+
+    @property
+    def at_slots(self) -> Array:
+        """The inputs at each knot, then at a gap."""
+        return np.vstack([self.heights, self.at_gap])
 
 
 def _trend(values: Array, knots: Array, kind: str) -> Array:
@@ -184,9 +189,13 @@ class Encoding:
     def width(self) -> int:
         return len(self.sources())
 
+    @property
+    def rows_at_once(self) -> int:
+        """As many as have inputs that take little memory."""
+        return max(256, _BLOCK_VALUES // self.width)
+
     def blocks(self, n_rows: int) -> list[slice]:
-        """Runs of rows whose inputs take little memory."""
-        return list(blocks(n_rows, max(256, _BLOCK_VALUES // self.width)))
+        return list(blocks(n_rows, self.rows_at_once))
 
     def inputs(
         self, columns: Columns, means: Array | None = None, out: Array | None = None
@@ -194,11 +203,8 @@ class Encoding:
         """Training gives its own `means`, those of all the categories side by side."""
         numbers, codes = columns
         inputs = np.empty((len(codes), self.width), np.float32) if out is None else out
-        first = end = 0
-        for lookup in self._lookups:
-            start, end = end, end + lookup.n_numbers * lookup.width
-            lookup.fill(numbers[:, first : first + lookup.n_numbers], inputs[:, start:end])
-            first += lookup.n_numbers
+        self._lookup.fill(numbers, inputs)
+        end = self._lookup.width
         pairs = list(zip(self.categories, codes.T, strict=True))
         for part in [means] if means is not None else (x.means[column] for x, column in pairs):
             start, end = end, end + part.shape[1]
@@ -211,9 +217,38 @@ class Encoding:
         return inputs
 
     @cached_property
-    def _lookups(self) -> list[Lookup]:
-        runs = groupby(self.numbers, lambda curves: len(curves.at_gap))
-        return [Lookup([(x.knots, x.heights, x.at_gap) for x in run]) for _, run in runs]
+    def n_terms(self) -> int:
+        return 2 * len(self.numbers) + sum(1 + x.means.shape[1] for x in self.categories)
+
+    def terms(self, columns: Columns) -> Csr:
+        """The same inputs in fewer values, for weights that have been through `fold`.
+
+        All the curves of a number are one blend of two slots, however many ramps it has.
+        """
+        (numbers, codes), lookup = columns, self._lookup
+        places, values = lookup.terms(numbers, self.n_terms)
+        term, place = 2 * len(self.numbers), lookup.n_slots
+        pairs = list(zip(self.categories, codes.T, strict=True))
+        for means in (means[column] for levels, column in pairs for means in levels.means.T):
+            values[:, term], places[:, term] = means, place
+            term, place = term + 1, place + 1
+        for levels, column in pairs:
+            slots = levels.slots[column]
+            values[:, term], places[:, term] = slots >= 0, np.where(slots >= 0, place + slots, 0)
+            term, place = term + 1, place + levels.n_slots
+        starts = np.arange(len(codes) + 1) * self.n_terms
+        return Csr(values.ravel(), places.ravel(), starts, (len(codes), place))
+
+    def fold(self, weights: Array) -> Array:
+        """A first layer's weights for the `terms`, from those for the inputs."""
+        ends = [*accumulate(len(curves.at_gap) for curves in self.numbers)]
+        *by_number, others = np.split(weights, ends, axis=1)
+        pairs = zip(by_number, self.numbers, strict=True)
+        return np.hstack([*(part @ curves.at_slots.T for part, curves in pairs), others])
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup([(curves.knots, curves.at_slots) for curves in self.numbers])
 
     def _compressed(self, columns: Columns, means: Array) -> Rows:
         """All the rows' inputs as CSR. Its arrays grow in place: joining blocks would double it."""

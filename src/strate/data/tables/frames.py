@@ -59,6 +59,10 @@ def _from_series(series: nw.Series[Any], dtype: Any) -> Cells:
             np.ma.array(series.fill_null(0).to_numpy(), mask=series.is_null().to_numpy())
         )
     coded = dtype in (nw.Categorical, nw.Enum) and not nw.is_ordered_categorical(series)
+    if series.implementation.is_pandas() and (native := series.to_native()).dtype != object:
+        # This spares making an object of each cell.
+        codes, distinct = native.factorize(use_na_sentinel=False)
+        return from_objects(distinct.tolist()).take(codes)._replace(coded=coded)
     return from_objects(series.to_list())._replace(coded=coded)
 
 

@@ -9,6 +9,7 @@ each block of a matrix product while that block is still in the first-level cach
 from strate.engine.kernels import (  # noqa: F401
     activations,
     batches,
+    curves,
     epochs,
     interpreter,
     marks,

@@ -102,6 +102,8 @@ def activate(op: Activation, round: Round, block: Block) -> None:
         apply(IDENTITY, op, block, 0)
     elif op.function == TANH:
         apply(TANH, op, block, block.to_second)
+    elif op.function == SILU and not block.to_second:
+        apply(SILU, op, block, 0)
     else:
         apply(op.function, op, block, block.to_second)
     if not op.dropout and not present(op.skipped):
