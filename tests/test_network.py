@@ -50,6 +50,13 @@ def test_edits_reach_the_engine_and_not_the_copies(twin):
     assert not original.predict(CORNERS).any()
 
 
+def test_layers_can_trade_places():
+    network = Network([3, 3, 3])
+    first, second = (weights.copy() for weights in network.weights)
+    network.weights[:] = network.weights[::-1]
+    assert np.array_equal(network.weights, [second, first])
+
+
 def test_the_seed_fixes_the_start():
     first, same, other = (Network([5, 4, 3], seed=seed).store.values for seed in (1, 1, 2))
     assert (first == same).all()

@@ -123,10 +123,12 @@ class ArrayList(list[Array]):
 
     @staticmethod
     def _fill(targets: list[Array], values: Iterable[Any]) -> None:
-        arrays = [np.array(value) for value in values]
+        arrays = [np.asarray(value) for value in values]
         wanted, given = ([array.shape for array in group] for group in (targets, arrays))
         if wanted != given:
             raise DataError(f"Expected parameters of shapes {wanted}; got {given}.")
+        # Layers may be trading places. All the targets are views of one buffer.
+        arrays = [x.copy() if np.may_share_memory(x, targets[0].base) else x for x in arrays]
         for target, array in zip(targets, arrays, strict=True):
             target[...] = array
 
