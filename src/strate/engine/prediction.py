@@ -1,6 +1,6 @@
 """A network's prediction programs, built on first use and kept for the next call.
 
-The rest of the engine is imported only then, since Numba takes a while.
+The rest of the engine is imported only then, so that importing Strate stays quick.
 """
 
 from typing import TYPE_CHECKING, Any

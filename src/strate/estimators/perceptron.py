@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -15,14 +15,12 @@ from strate import options
 from strate.analysis.separability import separability
 from strate.arrays import Array, Rows
 from strate.display import counted
+from strate.engine.perceptron import Learner, Points
 from strate.engine.threads import share_out
 from strate.errors import DataError, InterruptedWarning
 from strate.estimators.rows import all_or_nothing, read_rows
 from strate.estimators.scores import SHARED_WORK, as_points, unit_scores
 from strate.network import Network
-
-if TYPE_CHECKING:
-    from strate.engine.perceptron import Learner, Points
 
 #: With no `max_iter`, a unit may read this many values: about a second's work.
 _DEFAULT_WORK = 1_000_000_000
@@ -82,8 +80,6 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _fit(self, X: Rows, y: Any) -> Warning | None:
-        from strate.engine.perceptron import Learner  # this imports Numba, which takes a while
-
         rate, seed = options.positive("eta0", self.eta0), None
         if self.max_iter is not None:
             options.whole("max_iter", self.max_iter)
@@ -156,9 +152,7 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.sparse = True
         return tags
 
-    def _learn(
-        self, unit: "Learner", X: Rows, points: "Points", stop: threading.Event
-    ) -> bool | None:
+    def _learn(self, unit: Learner, X: Rows, points: Points, stop: threading.Event) -> bool | None:
         """Train one unit, and say whether its rows are separable, if that is known."""
 
         def run(last_epoch: int) -> None:
@@ -178,7 +172,7 @@ class Perceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             run(epochs)
         return separable
 
-    def _why_not(self, units: list["Learner"], separable: list[bool | None]) -> str:
+    def _why_not(self, units: list[Learner], separable: list[bool | None]) -> str:
         stuck = [index for index, unit in enumerate(units) if not unit.converged]
         left = sum(int(units[index].mistakes[-1]) for index in stuck)
         sentences = [

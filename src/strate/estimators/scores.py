@@ -1,18 +1,15 @@
 """A perceptron's scores: by a matrix product, and as in training where the sign is in doubt."""
 
 import threading
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from strate.arrays import Array, Rows, is_sparse, row_blocks
 from strate.engine.blas import single_threaded_blas
+from strate.engine.perceptron import Points
 from strate.engine.threads import share_out
 from strate.inputs import check_inputs
 from strate.parameters import Architecture
-
-if TYPE_CHECKING:
-    from strate.engine.perceptron import Points
 
 #: The values in a pass that make another thread worth its while.
 SHARED_WORK = 500_000
@@ -54,9 +51,7 @@ def _largest(values: Array) -> float:
     return float(np.maximum(-float(values.min(initial=0)), float(values.max(initial=0))))
 
 
-def as_points(X: Rows) -> "Points":
-    from strate.engine.perceptron import Points
-
+def as_points(X: Rows) -> Points:
     X = _checked(X)
     return Points(X if not is_sparse(X) or X.has_sorted_indices else X.sorted_indices())
 

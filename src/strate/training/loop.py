@@ -251,7 +251,7 @@ class Run:
         self.trainer.refresh()
 
     def _new_trainer(self) -> "Trainer":
-        from strate.engine.trainer import Trainer  # this imports Numba, which takes a while
+        from strate.engine.trainer import Trainer  # importing Strate need not wait for it
 
         count, threads = len(self.rows), thread_count(self.settings.threads)
         batch_size = min(self.settings.batch_size or count, count)
