@@ -123,7 +123,8 @@ class ArrayList(list[Array]):
 
     @staticmethod
     def _fill(targets: list[Array], values: Iterable[Any]) -> None:
-        arrays = [np.asarray(value) for value in values]
+        fleeting = None if isinstance(values, Sequence) else True  # a generator may reuse its array
+        arrays = [np.array(value, copy=fleeting) for value in values]
         wanted, given = ([array.shape for array in group] for group in (targets, arrays))
         if wanted != given:
             raise DataError(f"Expected parameters of shapes {wanted}; got {given}.")

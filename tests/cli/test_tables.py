@@ -280,12 +280,13 @@ def test_training_and_scoring_import_neither_scikit_learn_nor_numba(trained):
         assert not {"sklearn", "numba"} & set(loaded)
 
 
-def test_the_linear_baseline_of_classes_is_a_logistic_regression(run):
+@pytest.mark.parametrize("labels", ["pqr", "pqq"])
+def test_the_linear_baseline_of_classes_is_a_logistic_regression(run, labels):
     rng = np.random.default_rng(0)
     X, town = rng.normal(size=(600, 3)).round(2), rng.integers(0, 12, 600)
     y = (X * [1, 2, 3] + np.eye(3)[town % 3] * 2 + rng.normal(size=(600, 3))).argmax(axis=1)
     frame = pd.DataFrame(X, columns=list("abc")).assign(town=np.char.add("t", town.astype(str)))
-    frame = frame.assign(y=np.array(list("pqr"))[y])
+    frame = frame.assign(y=(y := np.array(list(labels))[y]))
     frame[:300].to_csv("a.csv", index=False)
     frame[300:].to_csv("b.csv", index=False)
     result = run(f"train a.csv --test b.csv --target y {QUICK} --json").json

@@ -1,4 +1,4 @@
-"""Each test here compiles afresh."""
+"""Compiling the kernels, and keeping their code."""
 
 import ctypes
 import os
@@ -69,6 +69,13 @@ def test_it_works_with_nowhere_to_keep_a_cache(tmp_path):
     code = f"assert strate.__file__.startswith({str(tmp_path)!r})\n{FIRST}"
     assert "compiling" in stderr_of(code, PYTHONPATH=tmp_path, **homes)
     assert not list(tmp_path.rglob("*.kernels"))
+
+
+def test_kept_code_is_found_without_a_home_or_the_chosen_folder(tmp_path):
+    stderr_of(FIRST, NUMBA_CACHE_DIR="")
+    (blocked := tmp_path / "file").touch()
+    homeless = "import os, pwd; os.environ.pop('HOME', ''); pwd.getpwuid = {}.__getitem__"
+    assert stderr_of(f"{homeless}\n{FIRST}", NUMBA_CACHE_DIR=blocked / "cache") == ""
 
 
 @pytest.mark.parametrize("name", ["avx512", "avx2", "neon"])

@@ -150,6 +150,12 @@ def test_a_long_table_gets_the_answers_of_the_textbook_pass(columns, hidden):
     assert np.abs(model.predict_proba(X) - textbook_blend(model, X)).max() < 1e-5
 
 
+def test_vanishing_numbers_do_not_upset_training():
+    chances = 10 ** np.random.default_rng(0).uniform(-323, -250, (400, 1))
+    model = TableClassifier(random_state=0).fit(chances, chances[:, 0] > 1e-265)
+    assert model.score(chances, chances[:, 0] > 1e-265) > 0.9
+
+
 def test_overrides_reach_every_network():
     model = TableRegressor(hidden=[7, 5], activation="tanh", **QUICK).fit(*orders(300))
     networks = [network for team in model.teams_ for network in team.networks]

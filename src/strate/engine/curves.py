@@ -20,6 +20,7 @@ class Lookup:
         self.n_slots, self.width = sum(counts), sum(widths)
         self._first_slots = np.cumsum([0, *counts], dtype=np.int64)
         self._knots = np.concatenate([[], *(np.append(x, np.nan) for x, _ in curves)], dtype=float)
+        # Each slot's heights start where those of the slot before end.
         self._first_heights = np.repeat([0, *widths], [1, *counts]).cumsum(dtype=np.int64)
         self._heights = np.concatenate([[], *(x.ravel() for _, x in curves)], dtype=_REAL)
 
@@ -28,9 +29,12 @@ class Lookup:
         numbers = np.require(numbers, float, "A")
         slots, shares = (np.empty((len(numbers), n_terms), kind) for kind in (np.int32, _REAL))
         placing = Placing(
-            Terms(numbers.shape[1], n_terms, address(slots), address(shares)),
-            *map(address, (self._first_slots, self._knots, numbers)),
-            *(step // numbers.itemsize for step in numbers.strides),
+            result=Terms(numbers.shape[1], n_terms, slots=address(slots), shares=address(shares)),
+            first_slots=address(self._first_slots),
+            knots=address(self._knots),
+            numbers=address(numbers),
+            row_step=numbers.strides[0] // numbers.itemsize,
+            column_step=numbers.strides[1] // numbers.itemsize,
         )
         callable_kernel(place, _REAL)(address_of(placing), len(numbers))
         return slots, shares
@@ -40,7 +44,11 @@ class Lookup:
         n_numbers, stride = numbers.shape[1], inputs.strides[0] // _REAL.itemsize
         for rows in row_blocks(numbers) if n_numbers else ():
             slots, shares = self.terms(numbers[rows], 2 * n_numbers)
-            terms = Terms(n_numbers, 2 * n_numbers, address(slots), address(shares))
-            places = map(address, (self._first_heights, self._heights, inputs[rows]))
-            blending = Blending(terms, *places, stride)  # type: ignore[call-arg]
+            blending = Blending(
+                terms=Terms(n_numbers, 2 * n_numbers, slots=address(slots), shares=address(shares)),
+                first_heights=address(self._first_heights),
+                heights=address(self._heights),
+                result=address(inputs[rows]),
+                stride=stride,
+            )
             callable_kernel(blend, _REAL)(address_of(blending), len(slots))

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -32,9 +32,10 @@ class Addresses(dict[Kernel, int]):
 
     def __missing__(self, function: Kernel) -> int:
         with _LOCK:
-            if function not in self:
-                usual = function in KERNELS
-                self._load(*(("all", KERNELS) if usual else (symbol(function), [function])))
+            if function not in self and function in KERNELS:
+                self._load("all", KERNELS)
+            elif function not in self:
+                self._load(symbol(function), [function])
         return self[function]
 
     def _load(self, name: str, functions: Sequence[Kernel]) -> None:
@@ -64,10 +65,16 @@ def compiled(dtype: np.dtype[Any]) -> Addresses:
     return _ADDRESSES[dtype]
 
 
-def _folders() -> list[Path]:
-    chosen = os.environ.get("NUMBA_CACHE_DIR")
-    usual = [Path(kernels.__file__).with_name("__pycache__"), user_cache_path("strate") / "engine"]
-    return [Path(chosen)] if chosen else usual
+def _folders() -> Iterator[Path]:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        with suppress(OSError):
+            Path(chosen).mkdir(parents=True, exist_ok=True)
+        yield Path(chosen)
+        if os.access(chosen, os.W_OK | os.X_OK):
+            return
+    yield Path(kernels.__file__).with_name("__pycache__")
+    with suppress(RuntimeError):  # there is no home
+        yield user_cache_path("strate") / "engine"
 
 
 def _find(file: str) -> bytes | None:

@@ -16,8 +16,8 @@ from strate.ensembles import recipe
 from strate.ensembles.cuts import quantile_cuts, target_cuts
 from strate.ensembles.rows import TrainingRows, take
 
-#: Differences of numbers this large are still finite.
-_LARGEST = 1e300
+#: Between these sizes, differences of numbers are finite, and so are their reciprocals.
+_LEAST, _LARGEST = 1e-280, 1e300
 _TREND_KNOTS = 24
 #: More knots in the tails, lest one outlier flatten them.
 _TAILS = np.array([0.001, 0.005, 0.02, 0.98, 0.995, 0.999])
@@ -46,6 +46,7 @@ class Curves:
             sampled = np.union1d(sampled, known[[column[known].argmin(), column[known].argmax()]])
         sampled = sampled[np.argsort(column[sampled], kind="stable")]
         values = np.clip(column[sampled], -_LARGEST, _LARGEST) if len(known) else np.zeros(1)
+        values[np.abs(values) < _LEAST] = 0
         median, knots = values[len(values) // 2], quantile_cuts(values, _TREND_KNOTS)
         cuts = knots[:0]
         if n_ramps and len(knots) > 2:
@@ -229,9 +230,10 @@ class Encoding:
         places, values = lookup.terms(numbers, self.n_terms)
         term, place = 2 * len(self.numbers), lookup.n_slots
         pairs = list(zip(self.categories, codes.T, strict=True))
-        for means in (means[column] for levels, column in pairs for means in levels.means.T):
-            values[:, term], places[:, term] = means, place
-            term, place = term + 1, place + 1
+        for levels, column in pairs:
+            for means in levels.means.T:
+                values[:, term], places[:, term] = means[column], place
+                term, place = term + 1, place + 1
         for levels, column in pairs:
             slots = levels.slots[column]
             values[:, term], places[:, term] = slots >= 0, np.where(slots >= 0, place + slots, 0)

@@ -53,7 +53,8 @@ class FoldedTeam:
 
     def __init__(self, team: Team) -> None:
         self.encoding, self.shares = team.encoding, team.shares
-        self.rows_at_once = max(256, _BLOCK_TERMS // team.encoding.n_terms)
+        widest = max(team.encoding.n_terms, team.networks[0].sizes[-1])
+        self.rows_at_once = max(256, _BLOCK_TERMS // widest)
         self._originals = [network.store.values.copy() for network in team.networks]
         self._predictors = [self._fold(network) for network in team.networks]
 

@@ -4,6 +4,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -28,6 +29,7 @@ ROWS = {
         pd.DataFrame(ROWS),
         pd.DataFrame(ROWS).convert_dtypes(),
         pd.DataFrame(ROWS).astype({"town": "category", "sold": "datetime64[ns]"}),
+        pd.DataFrame(ROWS).astype({"town": pd.ArrowDtype(pa.dictionary(pa.int32(), pa.string()))}),
         pd.DataFrame(ROWS).astype(str),
         pl.DataFrame(ROWS),
         pl.DataFrame(ROWS).cast({"town": pl.Categorical}).lazy(),
@@ -176,6 +178,13 @@ def test_a_categorical_type_makes_whole_numbers_codes():
     assert [c.kind for c in Schema.learn(frame).columns] == ["category", "number", "number"]
     frame = pl.DataFrame({"postcode": codes}).cast(pl.String).cast(pl.Categorical)
     assert Schema.learn(frame).levels == [["13002", "69003", "75001"]]
+
+
+@pytest.mark.parametrize("nested", [[1, 2], {"a": 1}])
+def test_a_nested_column_does_not_stop_the_others(nested):
+    column = pd.arrays.ArrowExtensionArray(pa.array([nested, None, nested]))
+    frame = pd.DataFrame({"nested": column, "n": [3, 1, 2]})
+    assert_array_equal(Schema.learn(frame, drop="nested").read(frame).numbers[:, 0], [3, 1, 2])
 
 
 def test_integers_wider_than_those_of_numpy():

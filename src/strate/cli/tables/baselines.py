@@ -7,6 +7,7 @@ from scipy import sparse
 
 from strate.arrays import Array, Rows
 from strate.cli.tables.labelled import Labelled
+from strate.data.scaling import Standardisation
 from strate.data.splits import set_aside
 from strate.data.tables.schema import Schema
 from strate.data.tables.table import Table
@@ -70,25 +71,27 @@ class Linear:
 
 
 def _ridge(X: Rows, y: Array) -> Array:
-    centre, spread = y.mean(), y.std() or 1
-    wanted = (y.reshape(-1, 1) - centre) / spread
+    scaling = Standardisation.fit(y := y.reshape(-1, 1), keep_zeros=False)
+    wanted = scaling.apply(y, float)
 
     def squared_error(scores: Array) -> tuple[float, Array]:
         return np.square(scores - wanted).sum() / 2, scores - wanted
 
-    weights = _penalised_fit(X, 1, squared_error, tolerance=1e-6) * spread
-    weights[-1] += centre
+    weights = _penalised_fit(X, 1, squared_error, tolerance=1e-6) * scaling.spread
+    weights[-1] += scaling.centre[0]
     return weights
 
 
 def _logistic(X: Rows, y: Array, n_classes: int) -> Array:
     right = np.arange(len(y)), y
+    # Two opposite columns of weights bear half the penalty of the usual single one.
+    share = 0.5 if n_classes == 2 else 1
 
     def cross_entropy(scores: Array) -> tuple[float, Array]:
         logs = log_softmax(np.asfortranarray(scores))  # NumPy is slow along short rows
         slopes = np.exp(logs)
         slopes[right] -= 1
-        return -logs[right].sum(), slopes
+        return -share * logs[right].sum(), share * slopes
 
     return _penalised_fit(X, n_classes, cross_entropy, tolerance=1e-4)
 

@@ -101,7 +101,8 @@ def fit_model(
     checkpoint: PathLike | Checkpoint | None = None,
 ) -> tuple[TableModel, bool]:
     """A model of these rows, and whether Ctrl-C cut it short."""
-    target, seed, arguments = problem.target, settings["seed"], settings | problem.selections
+    target, arguments = problem.target, settings | problem.selections
+    seed = settings["seed"]
     arguments["random_state"] = arguments.pop("seed")
     if "batch_size" in arguments:
         arguments["batch_size"] = arguments["batch_size"] or problem.n_training
@@ -116,8 +117,10 @@ def fit_model(
         selections = problem.selections
         ensemble, interrupted = fit_table(rows.table, rows.y, target.classes, orders, selections)
         constant = constant_answer(target, rows.y)
-    story = problem.provenance, constant, problem.seen
-    return TableModel(ensemble, arguments, target, *story, threads), interrupted
+    model = TableModel(
+        ensemble, arguments, target, problem.provenance, constant, problem.seen, threads
+    )
+    return model, interrupted
 
 
 def fit(

@@ -134,8 +134,9 @@ def _member(
             return _Outcome(metrics, str(state["failure"]))
         ensemble, arguments = unpack_ensemble(Archive(**state["estimator"]))
         constant = unpack_floats(state["constant"], contest.target.n_outputs)
-        story = contest.provenance, constant, contest.seen
-        model = TableModel(ensemble, arguments, contest.target, *story, threads)
+        model = TableModel(
+            ensemble, arguments, contest.target, contest.provenance, constant, contest.seen, threads
+        )
         return _Outcome(metrics, model=model)
 
     return Member(f"run {place}", partial(_try, settings, threads), pack, unpack)

@@ -1,6 +1,7 @@
 """The cells of a data frame of any library."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 import narwhals as nw
@@ -11,6 +12,7 @@ from strate.errors import DataError
 
 #: Reaching for a column costs as much as copying this many numbers; for several, a few times that.
 _SHORT, _SEVERAL = 10_000, 4
+_FACTORISED = (nw.String, nw.Categorical, nw.Enum, nw.Boolean)
 
 
 def as_frame(data: Any) -> nw.DataFrame[Any] | None:
@@ -58,12 +60,20 @@ def _from_series(series: nw.Series[Any], dtype: Any) -> Cells:
         return from_array(
             np.ma.array(series.fill_null(0).to_numpy(), mask=series.is_null().to_numpy())
         )
-    coded = dtype in (nw.Categorical, nw.Enum) and not nw.is_ordered_categorical(series)
-    if series.implementation.is_pandas() and (native := series.to_native()).dtype != object:
-        # This spares making an object of each cell.
-        codes, distinct = native.factorize(use_na_sentinel=False)
-        return from_objects(distinct.tolist()).take(codes)._replace(coded=coded)
+    coded = dtype in (nw.Categorical, nw.Enum) and not _is_ordered(series)
+    native = series.to_native()
+    if series.implementation.is_pandas() and dtype in _FACTORISED and native.dtype != object:
+        # This spares making an object of each cell, for the types that Arrow can do it for.
+        with suppress(NotImplementedError):
+            codes, distinct = native.factorize(use_na_sentinel=False)
+            return from_objects(distinct.tolist()).take(codes)._replace(coded=coded)
     return from_objects(series.to_list())._replace(coded=coded)
+
+
+def _is_ordered(series: nw.Series[Any]) -> bool:
+    # Narwhals fails on an Arrow dictionary in pandas.
+    arrow = getattr(getattr(series.to_native(), "dtype", None), "pyarrow_dtype", None)
+    return nw.is_ordered_categorical(series) if arrow is None else bool(arrow.ordered)
 
 
 def _is_machine_integer(dtype: Any) -> bool:
