@@ -156,6 +156,11 @@ def test_vanishing_numbers_do_not_upset_training():
     assert model.score(chances, chances[:, 0] > 1e-265) > 0.9
 
 
+def test_one_trial_of_each_style_is_kept_beside_the_six_final_networks():
+    teams = TableRegressor(**QUICK).fit(*orders(300)).teams_
+    assert sum(len(team.networks) for team in teams) == len(teams) + 6
+
+
 def test_overrides_reach_every_network():
     model = TableRegressor(hidden=[7, 5], activation="tanh", **QUICK).fit(*orders(300))
     networks = [network for team in model.teams_ for network in team.networks]

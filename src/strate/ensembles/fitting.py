@@ -33,10 +33,11 @@ class Candidate:
         self.trials: list[Trial] = []
         self.finals: list[Network] = []
 
-    def team(self, share: float) -> Team:
-        networks = [*(trial.network for trial in self.trials), *self.finals]
-        votes = np.repeat([1, recipe.FINAL_WEIGHT], [len(self.trials), len(self.finals)])
-        return Team(self.lesson.style.name, self.encoding, networks, share * votes / votes.sum())
+    def team(self, share: float, most_trials: int | None) -> Team:
+        trials = [trial.network for trial in self.trials[:most_trials]]
+        votes = np.repeat([1, recipe.FINAL_WEIGHT], [len(trials), len(self.finals)])
+        shares = share * votes / votes.sum()
+        return Team(self.lesson.style.name, self.encoding, trials + self.finals, shares)
 
 
 class TableFitting:
@@ -76,7 +77,9 @@ class TableFitting:
                     for _ in range(count)
                 ]
                 self._train(finals, workers)
-        return list(map(Candidate.team, self.candidates, shares))
+        most_trials = None if self.interrupted else recipe.TRIALS_KEPT
+        pairs = zip(self.candidates, shares, strict=True)
+        return [candidate.team(share, most_trials) for candidate, share in pairs]
 
     def _take_unfinished(self, seeds: list[int]) -> None:
         """Ctrl-C came before any trial's end: those of the first fold count as they stand."""

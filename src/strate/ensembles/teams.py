@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from strate.arrays import Array, blocks
+from strate.arrays import Array, blocks, round_up
 from strate.data.tables.schema import Columns
 from strate.engine.prediction import Predictor
-from strate.engine.threads import at_most, share_out
+from strate.engine.threads import at_most, share_out, thread_count
 from strate.ensembles.encoding import Encoding
 from strate.ensembles.rows import take
 from strate.network import Network
@@ -84,9 +84,9 @@ def blended_outputs(teams: list[Team], columns: Columns, threads: int | None) ->
     """The weighted mean of the networks' outputs, with a column for each output unit."""
     total = np.zeros((len(columns.codes), teams[0].networks[0].sizes[-1]))
     runners = [team.folded() if len(total) >= _ROWS_TO_FOLD else team for team in teams]
-    spans = list(blocks(len(total), min(runner.rows_at_once for runner in runners)))
+    n_blocks = -(-len(total) // min(runner.rows_at_once for runner in runners))
     # Threads take whole blocks, so that they share the making of inputs too.
-    each = threads if len(spans) == 1 else 1
+    each = threads if n_blocks <= 1 else 1
 
     def add(block: slice, _: Event) -> None:
         for team in runners:
@@ -94,5 +94,7 @@ def blended_outputs(teams: list[Team], columns: Columns, threads: int | None) ->
             total[block] += sum(share * outputs for share, outputs in pairs)
 
     with at_most(threads):
-        share_out(add, spans, len(spans) - 1)
+        if n_blocks > 1:  # so that no thread is left with the last one alone
+            n_blocks = round_up(n_blocks, min(n_blocks, thread_count(None)))
+        share_out(add, blocks(len(total), -(-len(total) // max(1, n_blocks))), n_blocks - 1)
     return total

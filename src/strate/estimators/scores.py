@@ -19,15 +19,15 @@ def unit_scores(X: Rows, weights: Array, biases: Array) -> Array:
     """A column for each unit. Every score is on the same side of zero as in training."""
     X = _checked(X, scan=False)
     with np.errstate(over="ignore", invalid="ignore"):
-        product, largest = (
-            (X @ weights.T, _largest(X.data)) if is_sparse(X) else _product(X, weights)
-        )
+        if is_sparse(X):
+            scores, largest = X @ weights.T + biases, _largest(X.data)
+        else:
+            scores, largest = _dense_scores(X, weights, biases)
         if not np.isfinite(largest):
             _checked(X)  # which names the value
-        scores = product + biases
         # A matrix product sums in its own order, which may move a score by this much.
-        sizes = largest * np.abs(weights).sum(axis=1) + np.abs(biases)
-        clear = np.abs(scores) > 2 * (X.shape[1] + 1) * np.finfo(float).eps * sizes
+        size = np.max(largest * np.abs(weights).sum(axis=1) + np.abs(biases))
+        clear = np.abs(scores) > 2 * (X.shape[1] + 1) * np.finfo(float).eps * size
     if not clear.all():
         points = as_points(X[close := np.flatnonzero(~clear.all(axis=1))])
         scores[close] = np.column_stack(list(map(points.scores, weights, biases)))
@@ -35,16 +35,17 @@ def unit_scores(X: Rows, weights: Array, biases: Array) -> Array:
 
 
 @single_threaded_blas()  # its threads would meet after each block, at great cost on busy cores
-def _product(X: Array, weights: Array) -> tuple[Array, float]:
+def _dense_scores(X: Array, weights: Array, biases: Array) -> tuple[Array, float]:
     """With X's largest size. In blocks, so that X is read once and never copied whole."""
-    product, columns = np.empty((len(X), len(weights))), np.ascontiguousarray(weights.T)
+    scores, columns = np.empty((len(X), len(weights))), np.ascontiguousarray(weights.T)
 
     def multiply(rows: slice, _: threading.Event) -> float:
         with np.errstate(over="ignore", invalid="ignore"):
-            np.matmul(X[rows].astype(float, copy=False), columns, out=product[rows])
+            np.matmul(X[rows].astype(float, copy=False), columns, out=scores[rows])
+            scores[rows] += biases
         return _largest(X[rows])
 
-    return product, np.max(share_out(multiply, row_blocks(X), X.size // SHARED_WORK))
+    return scores, np.max(share_out(multiply, row_blocks(X), X.size // SHARED_WORK))
 
 
 def _largest(values: Array) -> float:
