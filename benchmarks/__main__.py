@@ -37,7 +37,7 @@ class Suite(NamedTuple):
 
 INTERFACES = {
     "startup": Suite(startup, startup.JOBS, rounds=2),
-    "command": Suite(command, command.JOBS, rounds=1, on_request=command.ON_REQUEST),
+    "command": Suite(command, command.JOBS, on_request=command.ON_REQUEST),
     "fitting": Suite(fitting, fitting.JOBS, rounds=1),
     "perceptron": Suite(perceptron, perceptron.JOBS),
     "frames": Suite(frames, frames.JOBS),

@@ -41,9 +41,10 @@ class Curves:
     def learn(cls, column: Array, guides: Array, style: recipe.Style, n_ramps: int) -> Self:
         known = np.flatnonzero(np.isfinite(column))
         n_marks = int(np.isnan(column).any())
-        sampled = known[:: len(known) // recipe.ROWS_FOR_CUTS + 1]
+        chosen = np.arange(len(known)) % (len(known) // recipe.ROWS_FOR_CUTS + 1) == 0
         if len(known):
-            sampled = np.union1d(sampled, known[[column[known].argmin(), column[known].argmax()]])
+            chosen[[column[known].argmin(), column[known].argmax()]] = True
+        sampled = known[chosen]
         sampled = sampled[np.argsort(column[sampled], kind="stable")]
         values = np.clip(column[sampled], -_LARGEST, _LARGEST) if len(known) else np.zeros(1)
         values[np.abs(values) < _LEAST] = 0

@@ -108,8 +108,8 @@ ROWS_TO_VALIDATE = 1600
 FINAL_NETWORKS = {10_000: 6, 30_000: 4, math.inf: 2}
 #: In a style's output, a final network counts as this many trials.
 FINAL_WEIGHT = 3.0
-#: Of each style, beside the final networks. Keeping them all would double the model's size and
-#: its time to predict, and on most tables lower its error by less than 0.3%.
+#: Of each style, beside the final networks. Keeping them all would double the model's size and its
+#: time to predict. That gains under 1% on most tables, but 6 to 11% on small, easy classifications.
 TRIALS_KEPT = 1
 #: A style with less of a share than this is left out.
 LEAST_SHARE = 0.05
