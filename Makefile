@@ -5,8 +5,10 @@ PYTHON ?= python3
 demo: .venv/.installed
 	.venv/bin/strate train digits
 
+# Many tests start a process, which would compile the source again wherever Python writes no bytecode.
 test: .venv/.installed-dev
-	.venv/bin/pytest
+	.venv/bin/python -m compileall -q src
+	.venv/bin/pytest --numprocesses 2 --dist worksteal --durations 10
 
 lint: .venv/.installed-dev
 	.venv/bin/ruff check .
