@@ -16,7 +16,7 @@ from strate.ensembles.rows import take
 from strate.network import Network
 from strate.parameters import Parameters
 
-#: Folding pays from this many rows, where a term takes the place of this many inputs.
+#: Folding has a cost of its own, so it needs this many rows, and this many inputs to each term.
 _ROWS_TO_FOLD, _INPUTS_PER_TERM = 4096, 3
 _BLOCK_TERMS = 1 << 18
 
